@@ -1,0 +1,1 @@
+"""Teach a ROS 2 robot your own gestures, then drive it."""

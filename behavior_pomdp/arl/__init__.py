@@ -1,0 +1,1 @@
+"""Action-reaction learning: memory, conditional mixture, reactor and stick figure."""

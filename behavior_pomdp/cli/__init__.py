@@ -1,0 +1,1 @@
+"""The `behavior-pomdp` command, one subcommand a file."""

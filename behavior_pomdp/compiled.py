@@ -1,0 +1,31 @@
+"""The decorator that turns a numeric loop into machine code."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered so that they vectorise, but infinities and NaNs keep their meaning:
+# log-probabilities of -inf are ordinary values here.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "error_model": "numpy",
+    "nogil": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, and keep the code on disk where that is possible."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        # numba refuses to cache when neither the install nor the home folder is writable.
+        warnings.warn(
+            "No folder is writable for compiled code, so every start compiles it again. "
+            "Set NUMBA_CACHE_DIR to a writable folder.",
+            stacklevel=1,
+        )
+        return cast(Function, numba.njit(**_OPTIONS)(function))

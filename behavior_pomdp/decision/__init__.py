@@ -1,0 +1,1 @@
+"""Tasks, the input-output HMM, solvers, structure learning and the policy."""

@@ -1,0 +1,1 @@
+"""P(video | display): weighted Gaussians, coupled HMMs and spotting."""

@@ -1,0 +1,1 @@
+"""rclpy wrappers, one node a file."""

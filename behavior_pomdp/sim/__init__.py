@@ -1,0 +1,1 @@
+"""Generated operators and the Gazebo bridge."""

@@ -1,0 +1,1 @@
+"""Bags, clips, tracks and model files."""

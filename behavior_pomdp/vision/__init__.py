@@ -1,0 +1,1 @@
+"""Pictures to numbers: region tracker, flow, Zernike basis and skin blobs."""

@@ -1,0 +1,29 @@
+"""One line of a benchmark table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    """A measurement, with its unit written out, beside the peer's and the target."""
+
+    work: str
+    ours: str
+    peer: str = ""
+    target: str = ""
+    met: bool | None = None
+    """None where there is no target."""
+
+
+def table(rows: Iterable[Row]) -> str:
+    """The rows as Markdown."""
+    verdicts = {True: "yes", False: "**no**", None: ""}
+    lines = ["| work | ours | peer | target | met |", "|---|---|---|---|---|"]
+    lines += [f"| {r.work} | {r.ours} | {r.peer} | {r.target} | {verdicts[r.met]} |" for r in rows]
+    return "\n".join(lines)
+
+
+def show(rows: Iterable[Row]) -> None:
+    """Print the rows."""
+    print(table(rows))

@@ -1,0 +1,10 @@
+# One picture, reduced to the statistics that every display's likelihood needs.
+
+string model          # fingerprint of the sender's model
+float64 time          # stamp of the picture, s
+float64 interval      # time since the picture before, s; 0 if no flow could be measured
+float64[] precision   # (d, d) by rows: J, for flow in region half-widths a second
+float64[] information # (d) h
+float64[] pose        # (k) projection of the region's configuration
+float64[] box         # (4) left, top, right and bottom of the region, as fractions of the picture
+bool operator_lost

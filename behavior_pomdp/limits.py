@@ -1,0 +1,38 @@
+"""The largest inputs accepted. Each is well above real use; docs/formats.md lists them."""
+
+from behavior_pomdp.errors import InputError
+
+MEBIBYTE = 2**20
+
+PICTURE_SIDE = 8192
+"""Pixels along either side of a picture."""
+MESSAGE_BYTES = 512 * MEBIBYTE
+"""One message or MCAP chunk of a bag, unpacked."""
+MODEL_BYTES = 256 * MEBIBYTE
+"""All the contents of a model file, unpacked."""
+MODEL_ARRAYS = 4096
+YAML_BYTES = MEBIBYTE
+YAML_VALUES = 200_000
+"""Values in a YAML file, counting an alias each time it is used."""
+YAML_DEPTH = 32
+TRACK_BYTES = 256 * MEBIBYTE
+TRACK_CHANNELS = 1024
+ACTIONS = 64
+"""Different actions in a training bag."""
+
+
+def check_limit(amount: int, limit: int, subject: object, unit: str) -> None:
+    """Refuse `subject`, a file or the like, if it has more than `limit` of `unit`."""
+    if amount > limit:
+        raise InputError(f"{subject} is too large: {amount:,} {unit}, and the limit is {limit:,}")
+
+
+def check_picture_size(width: int, height: int) -> None:
+    """Refuse a picture with no pixels or with too many."""
+    if width < 1 or height < 1:
+        raise InputError(f"the picture is empty ({width}x{height})")
+    if max(width, height) > PICTURE_SIDE:
+        raise InputError(
+            f"the picture is {width}x{height}, and the limit is {PICTURE_SIDE} pixels a side: "
+            "lower the resolution"
+        )

@@ -10,6 +10,7 @@ string reason        # what blocks the robot, or else why it last stopped
 string action        # the action under way; empty if none
 float64 linear       # commanded speed forwards, m/s
 float64 angular      # commanded turn to the left, rad/s
+bool commanding      # commands are being sent, if only zeros
 string model         # fingerprint of the executor's model
 string command_topic # full name of the topic that carries the commands
 bool stamped         # they are TwistStamped, not Twist

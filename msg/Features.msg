@@ -8,3 +8,5 @@ float64[] information # (d) h
 float64[] pose        # (k) projection of the region's configuration
 float64[] box         # (4) left, top, right and bottom of the region, as fractions of the picture
 bool operator_lost
+float64 speed         # mean speed of what moves in the region, half-widths a second
+bool cut              # this picture does not follow from the one before

@@ -17,6 +17,18 @@ class VisionSettings:
     """Highest Zernike order of each flow component."""
     pose_order: int = 4
     """Highest Zernike order of the configuration."""
+    close_up: bool = False
+    """The gestures are those of a hand held close, which may come and go as it likes."""
+
+    @property
+    def flow_size(self) -> int:
+        """d: the horizontal flow's coefficients, then the vertical flow's."""
+        return (self.flow_order + 1) * (self.flow_order + 2)
+
+    @property
+    def pose_size(self) -> int:
+        """k."""
+        return (self.pose_order + 1) * (self.pose_order + 2) // 2
 
 
 @dataclass(frozen=True)
@@ -26,7 +38,7 @@ class Features:
     time: float
     """Stamp of the picture, s."""
     interval: float
-    """Time since the picture before, s; 0 if no flow could be measured, as after a cut."""
+    """Time over which the flow was measured, s; 0 if this picture gave none."""
     precision: Floats
     """(d, d) J = Mᵀ (Λ_p + Λ_v)⁻¹ M, for flow in region half-widths a second."""
     information: Floats
@@ -37,3 +49,7 @@ class Features:
     """(4,) left, top, right and bottom of the region, as fractions of the picture."""
     operator_lost: bool
     """The operator was followed and is now gone, so the robot must stop."""
+    speed: float = 0.0
+    """Mean speed of what moves in the region, half-widths a second."""
+    cut: bool = False
+    """This picture does not follow from the one before, so no gesture spans the two."""

@@ -1,0 +1,194 @@
+"""Whose movement counts: finding the operator, keeping to them, and noticing that they are gone.
+
+The operator is whoever moves on the spot. Their *home* is where they have been moving, and it
+travels with the camera's motion. Whoever comes in from a side is a stranger until they stand.
+"""
+
+from math import exp
+
+import cv2
+import numpy as np
+
+from behavior_pomdp.arrays import Floats
+from behavior_pomdp.vision import movers
+from behavior_pomdp.vision.camera import CameraChange
+from behavior_pomdp.vision.movers import Disc, disc_of, find_movers, part_of
+from behavior_pomdp.vision.sampling import halve
+
+TRAIL_TIME = 0.4
+"""s: memory of the movement that the region covers. It is short, so that a gesture looks the
+same whatever came before it."""
+_HOME_TIME = 3.0
+"""s of movement over which the home follows the operator."""
+_PATIENCE = 3.0
+"""s that the operator must rest before someone who stands elsewhere can take over."""
+_LEAST_MASS = 0.5
+"""Sum of a coarse movement map that is more than noise."""
+_LIKENESS = 0.8
+"""Correlation with the operator's exemplar from which they are found again."""
+_SEARCH_PERIOD = 0.25
+"""s between searches for a lost operator."""
+
+
+class Attention:
+    """Splits each movement map between the operator and strangers."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._rows, self._columns = shape
+        self._trail: Floats = np.zeros((self._rows // 2, self._columns // 2), np.float32)
+        self._strangers: Floats = np.zeros_like(self._trail)
+        self._strangers_were_at: complex | None = None
+        self._home: Disc | None = None
+        self._exemplar: Floats | None = None
+        self._rested = self._searched = 0.0
+        self.lost = False
+        self.focus: Disc | None = None
+        """Centroid and spread of the movement that is followed."""
+        self.from_side = False
+        """That movement came in from a side of the picture."""
+
+    def step(
+        self, scene: Floats, moved: Floats, camera: CameraChange, interval: float, guarded: bool
+    ) -> Floats:
+        """Return the part of `moved` to follow. Unless `guarded`, there are no strangers."""
+        decay = np.float32(exp(-interval / TRAIL_TIME))
+        self._trail = decay * camera.carried(self._trail, 0.5)
+        self._strangers = decay * camera.carried(self._strangers, 0.5)
+        self._home, self.focus = _carried(self._home, camera), _carried(self.focus, camera)
+        self._rested += interval
+        if not guarded:
+            self._home = None
+
+        coarse = halve(moved)
+        home = self._home.centre if self._home else 0j
+        labels, table = find_movers(coarse, self._trail, self._strangers, home)
+        own, strange = self._sort(table, guarded)
+        now = part_of(coarse, labels, own)
+        self._trail += now
+        if guarded:
+            self._follow_strangers(part_of(coarse, labels, strange), interval)
+            self._keep_home(scene, now, table[own > 0], interval)
+
+        focus, mass = disc_of(self._trail)
+        if self._home is None and strange.any():
+            # With nobody to keep to, a newcomer is followed: it may be a hand held close.
+            focus, mass = disc_of(self._trail + self._strangers)
+            own = own + strange
+        self.from_side = self._home is None and bool(strange.any())
+        if mass > _LEAST_MASS:
+            self.focus = focus
+        return part_of(moved, labels, own)
+
+    def cut(self, scene: Floats, exemplar_source: Floats) -> None:
+        """The picture jumped from `exemplar_source` to `scene`: look for the operator in it."""
+        self._trail.fill(0)
+        self._strangers.fill(0)
+        self.focus = None
+        if self._home is not None:
+            self._keep_exemplar(exemplar_source, self._home)
+            self._search(scene)
+
+    def lose(self) -> None:
+        """Give the operator up."""
+        self._home, self.lost = None, True
+
+    def _sort(self, table: Floats, guarded: bool) -> tuple[Floats, Floats]:
+        """1 or 0 for each mover: whether it is the operator's, and whether a stranger's."""
+        own, strange = np.ones(len(table)), np.zeros(len(table))
+        if not guarded:
+            return own, strange
+        reach = np.inf
+        if self._home is not None and self._rested < _PATIENCE:
+            reach = max(3 * self._home.radius, 0.25 * self._columns)
+        for i, (_, on_operator, on_stranger, at_side, _, distance) in enumerate(table.tolist()):
+            known = on_operator > 0.1
+            if on_stranger > 0.1 or (at_side and not known):
+                own[i], strange[i] = 0, 1
+            elif distance > reach and not known:
+                own[i] = 0
+        return own, strange
+
+    def _follow_strangers(self, now: Floats, interval: float) -> None:
+        """Extend the strangers' trail, and end it once they stay in one place."""
+        self._strangers += now
+        disc, mass = disc_of(self._strangers)
+        if mass < _LEAST_MASS:
+            self._strangers_were_at = None
+        elif self._strangers_were_at is None:
+            # They came from outside the picture.
+            self._strangers_were_at = disc.centre + np.sign(disc.centre.real) * self._columns / 4
+        else:
+            lead = disc.centre - self._strangers_were_at
+            self._strangers_were_at += lead * (1 - exp(-interval))
+            if abs(lead.real) < 0.025 * self._columns and abs(disc.centre.real) < self._inner:
+                self._strangers.fill(0)
+
+    @property
+    def _inner(self) -> float:
+        """Distance from the middle, scene pixels, beyond which a person is half out of view."""
+        return 0.38 * self._columns
+
+    def _keep_home(self, scene: Floats, now: Floats, own: Floats, interval: float) -> None:
+        seen, mass = disc_of(now)
+        if mass > _LEAST_MASS:
+            if self._walks_out(seen, own):
+                self._strangers += self._trail
+                self._trail.fill(0)
+                self._exemplar = None
+                self.lose()
+                return
+            if self._home is None or self._rested > _PATIENCE:
+                self._home = seen
+            share = 1 - exp(-interval / _HOME_TIME * min(mass / _LEAST_MASS, 4))
+            offset = seen.centre - self._home.centre
+            spread = abs(complex(abs(offset), seen.radius))
+            self._home = Disc(
+                self._home.centre + share * offset,
+                self._home.radius + share * (spread - self._home.radius),
+            )
+            self._rested, self.lost = 0.0, False
+        if self._home is not None:
+            centre = self._home.centre
+            if abs(centre.real) > self._columns / 2 or abs(centre.imag) > self._rows / 2:
+                self.lose()
+            elif abs(centre.real) < self._inner:
+                self._keep_exemplar(scene, self._home)
+        elif self.lost:
+            self._searched += interval
+            if self._searched > _SEARCH_PERIOD:
+                self._search(scene)
+
+    def _walks_out(self, seen: Disc, own: Floats) -> bool:
+        """Whether something as tall as a person has gone from the home to a side."""
+        return (
+            self._home is not None
+            and abs(seen.centre.real) > self._inner
+            and abs(seen.centre.real - self._home.centre.real) > 0.06 * self._columns
+            and bool(((own[:, movers.AT_SIDE] > 0) & (own[:, movers.HEIGHT] > 0.35)).any())
+        )
+
+    def _keep_exemplar(self, scene: Floats, home: Disc) -> None:
+        half = min(max(home.radius, 0.12 * self._columns), 0.3 * self._rows)
+        x, y = home.centre.real + self._columns / 2, home.centre.imag + self._rows / 2
+        top, left = max(round(y - half), 0), max(round(x - half), 0)
+        self._exemplar = scene[top : round(y + half) + 1, left : round(x + half) + 1]
+
+    def _search(self, scene: Floats) -> None:
+        """Put the home where the exemplar matches, or give the operator up."""
+        self._searched = 0.0
+        self.lose()
+        # A blank exemplar correlates perfectly with anything.
+        if self._exemplar is None or self._exemplar.size < 16 or self._exemplar.std() < 2:
+            return
+        scores = cv2.matchTemplate(scene, self._exemplar, cv2.TM_CCOEFF_NORMED)
+        _, best, _, (left, top) = cv2.minMaxLoc(scores)
+        if best > _LIKENESS:
+            rows, columns = self._exemplar.shape
+            centre = complex(left + (columns - self._columns) / 2, top + (rows - self._rows) / 2)
+            self._home, self.lost = Disc(centre, max(rows, columns) / 2), False
+
+
+def _carried(disc: Disc | None, camera: CameraChange) -> Disc | None:
+    if disc is None or not camera.moved:
+        return disc
+    return Disc((disc.centre - camera.shift) / camera.zoom, disc.radius / abs(camera.zoom))

@@ -1,0 +1,57 @@
+"""Which pixels moved, once the camera's part is taken out."""
+
+import numpy as np
+
+from behavior_pomdp.arrays import Floats
+from behavior_pomdp.compiled import kernel
+from behavior_pomdp.vision.camera import CameraChange
+from behavior_pomdp.vision.sampling import gradients
+
+_NOISE = 2.5
+"""Change of a scene pixel, grey levels, that sensor noise and compression can cause."""
+_SLIP = 0.1
+"""Displacement, scene pixels, that is no movement even before a camera that stands."""
+_PARALLAX = 0.3
+"""Share of the camera's displacement by which near and far things may differ."""
+_CONTRAST = 5.0
+"""Change, grey levels, that counts half on a surface without texture."""
+
+
+def movement_map(old: Floats, new: Floats, camera: CameraChange) -> Floats:
+    """How surely each pixel of the scene level moved, from 0 to 1, whatever its contrast."""
+    return _movement(
+        old, camera.carried(old), new, camera.zoom, camera.shift, camera.gain, camera.bias
+    )
+
+
+@kernel
+def _movement(
+    old: Floats,
+    carried: Floats,
+    new: Floats,
+    zoom: complex,
+    shift: complex,
+    gain: float,
+    bias: float,
+) -> Floats:
+    """m = (e / (e + contrast + |∇f|))², where e is the change beyond noise and slip."""
+    rows, columns = new.shape
+    dx, dy = gradients(carried, new)
+    moved = np.zeros((rows, columns), np.float32)
+    reach = abs(shift) + abs(zoom - 1) * columns / 2
+    # What has just come into the picture has nothing to be compared with.
+    margin = 1 + int(min(reach + 0.9, min(rows, columns) / 4))
+    slip = np.float32(_SLIP + _PARALLAX * reach)
+    noise = np.float32(_NOISE + 40 * abs(gain - 1) + 0.2 * abs(bias))
+    scale, offset, zero = np.float32(gain), np.float32(bias), np.float32(0)
+    for y in range(margin, rows - margin):
+        for x in range(margin, columns - margin):
+            column = np.uint32(x)
+            here = new[y, column] - offset
+            # Black bars and parts of the robot keep their place when the camera moves.
+            change = min(abs(here - scale * carried[y, column]), abs(here - scale * old[y, column]))
+            slope = abs(dx[y, column]) + abs(dy[y, column])
+            excess = max(change - noise - slip * slope, zero)
+            sure = excess / (excess + np.float32(_CONTRAST) + slope)
+            moved[y, column] = sure * sure
+    return moved

@@ -1,0 +1,154 @@
+"""The first stage: from a stream of pictures to flow and pose statistics of the operator."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.vision.attention import Attention
+from behavior_pomdp.vision.camera import CameraChange, measure_camera
+from behavior_pomdp.vision.features import Features, VisionSettings
+from behavior_pomdp.vision.flow import GRID, PATCH, FlowProjector, estimate_flow
+from behavior_pomdp.vision.movement import movement_map
+from behavior_pomdp.vision.sampling import Pyramid, build_pyramid, halve, shrink, smooth, warp
+from behavior_pomdp.vision.zernike import zernike_basis
+
+SHORTEST_INTERVAL = 0.05
+"""s. Flow is measured over at least this, so that slow movement shows at any frame rate."""
+LONGEST_INTERVAL = 0.6
+"""s. Pictures further apart than this have no flow between them."""
+_REPEAT_TIME = 0.25
+"""s for which an unchanged picture is taken for a repeated frame, and not for stillness."""
+_REGION_RADII = 2.0
+_LEAST_RADIUS = 6.0
+"""Scene pixels."""
+_STATIC_SHARE = 0.02
+"""Weight of flow where nothing moved. It is enough to measure stillness, and too little for
+the clutter behind a hand to dilute the hand's motion."""
+
+
+class Tracker:
+    """Follows the operator and measures their movement. `flip` swaps left and right first."""
+
+    def __init__(self, settings: VisionSettings, flip: bool = False) -> None:
+        self._settings, self._flip = settings, flip
+        self._flow = FlowProjector(settings.flow_order)
+        self._pose_basis = zernike_basis(settings.pose_order, GRID).astype(np.float32)
+        d = settings.flow_size
+        self._blank = Features(
+            time=0.0,
+            interval=0.0,
+            precision=np.zeros((d, d)),
+            information=np.zeros(d),
+            pose=np.zeros(settings.pose_size),
+            box=np.array([0.0, 0.0, 1.0, 1.0]),
+            operator_lost=False,
+        )
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget every picture so far."""
+        self._old: Pyramid | None = None
+        self._old_time = self._changed = self._room_seen = 0.0
+        self._box = self._blank.box
+
+    def step(self, picture: Picture, time: float) -> Features:
+        """Measure one picture, grey or BGR, whose stamp is `time` in seconds."""
+        interval = time - self._old_time
+        if self._old is not None and 0 <= interval < SHORTEST_INTERVAL - 0.005:
+            return self._without_flow(time)
+        small = shrink(picture, self._flip)
+        if self._old is None or small.shape != self._old.detail.shape or interval < 0:
+            self.reset()
+            self._old, self._old_time, self._small = build_pyramid(small), time, small.tobytes()
+            self._attention = Attention(self._old.scene.shape)
+            return self._without_flow(time, cut=True)
+        content = small.tobytes()
+        if interval < _REPEAT_TIME and content == self._small:
+            return self._without_flow(time)
+
+        old, new = self._old, build_pyramid(small)
+        self._old, self._old_time, self._small = new, time, content
+        features = self._measure(old, new, time, interval) if interval < LONGEST_INTERVAL else None
+        if features is None:
+            self._attention.cut(new.scene, old.scene)
+            return self._without_flow(time, cut=True)
+        return features
+
+    def _without_flow(self, time: float, cut: bool = False) -> Features:
+        lost = self._attention.lost
+        return replace(self._blank, time=time, box=self._box, operator_lost=lost, cut=cut)
+
+    def _measure(self, old: Pyramid, new: Pyramid, time: float, interval: float) -> Features | None:
+        """The features, or None if the new picture does not follow from the old one."""
+        camera, in_room = measure_camera(old, new)
+        moved = movement_map(old.scene, new.scene, camera)
+        changed = np.count_nonzero(moved > 0.1) / moved.size
+        sudden, self._changed = changed - 2 * self._changed > 0.03, changed
+        if changed > 0.35:
+            return None
+        self._room_seen += min(interval, 1.0) * (in_room - self._room_seen)
+        in_room = self._room_seen > 0.5 or (in_room and not self._settings.close_up)
+
+        centre, half_width, half_height = self._fixed_region(new.scene.shape)
+        if self._settings.region == "track":
+            guarded = in_room and not self._settings.close_up
+            moved = self._attention.step(new.scene, moved, camera, interval, guarded)
+            if self._attention.focus is not None:
+                centre = self._attention.focus.centre
+                radius = _REGION_RADII * self._attention.focus.radius
+                half_width = half_height = max(radius, _LEAST_RADIUS)
+        across, down = complex(2 * half_width / PATCH), 2j * half_height / PATCH
+        before = _patch(old, centre, across, down, camera)
+        field, unexplained = estimate_flow(before, _patch(new, centre, across, down, None))
+        self.debug = (changed, sudden, unexplained, before, field)
+        if sudden and unexplained > 0.5:
+            return None
+
+        mask = smooth(halve(warp(moved, centre, across, down, PATCH, PATCH)))
+        self.mask = mask
+        mass = float(mask.sum())
+        shares = (mask + np.float32(_STATIC_SHARE)) / np.float32(mass + _STATIC_SHARE * GRID**2)
+        precision, information = self._flow.project(field, shares)
+        pixels = interval * PATCH / 2
+        self.raw = (field, mask, before, centre, half_width)
+        rows, columns = new.scene.shape
+        self._box = 0.5 + np.array(
+            [
+                (centre.real - half_width) / columns,
+                (centre.imag - half_height) / rows,
+                (centre.real + half_width) / columns,
+                (centre.imag + half_height) / rows,
+            ]
+        )
+        speed = float((mask * np.hypot(field[0], field[1])).sum()) / (mass + 1.0) / pixels
+        return Features(
+            time=time,
+            interval=interval,
+            precision=precision * pixels**2,
+            information=information * pixels,
+            pose=(mask.ravel() @ self._pose_basis).astype(np.float64) / (mass + 1.0),
+            box=self._box,
+            operator_lost=self._attention.lost,
+            speed=speed,
+        )
+
+    def _fixed_region(self, shape: tuple[int, ...]) -> tuple[complex, float, float]:
+        """Centre, half-width and half-height in scene pixels."""
+        rows, columns = shape
+        whole = (0.0, 0.0, 1.0, 1.0)
+        left, top, right, bottom = self._settings.box if self._settings.region == "fixed" else whole
+        centre = complex((left + right - 1) * columns, (top + bottom - 1) * rows) / 2
+        return centre, (right - left) * columns / 2, (bottom - top) * rows / 2
+
+
+def _patch(
+    pyramid: Pyramid, centre: complex, across: complex, down: complex, camera: CameraChange | None
+) -> Floats:
+    """The region at PATCH × PATCH, as the camera would show it after its change."""
+    image, level = (pyramid.detail, 2) if abs(across) < 1 else (pyramid.scene, 1)
+    camera = camera or CameraChange()
+    scale = level * camera.zoom
+    origin = scale * centre + level * camera.shift
+    patch = warp(image, origin, scale * across, scale * down, PATCH, PATCH)
+    return np.float32(camera.gain) * patch + np.float32(camera.bias)

@@ -1,0 +1,55 @@
+"""`behavior-pomdp import-clips`: a training bag from folders of <action>/<clip>."""
+
+import argparse
+from pathlib import Path
+
+from behavior_pomdp.cli.console import add_json_option, progress, report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's options."""
+    parser.add_argument(
+        "folders",
+        metavar="DIR",
+        type=Path,
+        nargs="+",
+        help="holds <action>/<clip>, where a clip is a video or a folder of numbered stills; "
+        "the action `none` means no command",
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="BAG", type=Path, required=True, help="the bag folder to write"
+    )
+    parser.add_argument(
+        "--mirrored", action="store_true", help="the clips are mirror images, as selfies often are"
+    )
+    parser.add_argument(
+        "--first", metavar="N", type=int, help="take only the first N clips of each action"
+    )
+    parser.add_argument("--fps", type=float, help="pictures a second in stills (default 30)")
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Import the clips and report what the bag holds."""
+    from behavior_pomdp.storage.clips import DEFAULT_FPS
+    from behavior_pomdp.storage.importing import import_clips
+
+    summary = import_clips(
+        arguments.folders,
+        arguments.output,
+        mirrored=arguments.mirrored,
+        first=arguments.first,
+        fps=DEFAULT_FPS if arguments.fps is None else arguments.fps,
+        progress=lambda clips: progress(clips, "importing"),
+    )
+    takes = sum(summary.takes.values())
+    counts = ", ".join(f"{action} {count}" for action, count in summary.takes.items())
+    row = {
+        "bag": str(arguments.output),
+        "takes": takes,
+        "pictures": summary.pictures,
+        "actions": summary.takes,
+    }
+    text = f"wrote {arguments.output}: {takes} takes ({counts}), {summary.pictures:,} pictures"
+    report(row, text, arguments.json)
+    return 0

@@ -1,0 +1,142 @@
+"""Turning folders of <action>/<clip> into a training bag.
+
+Each clip is stored once. Every action is then tried on it, and the feedback is what the operator
+would have given (Hoey and Little, section 5.2), so the bag holds trials and no gesture labels.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from behavior_pomdp import limits
+from behavior_pomdp.errors import InputError, OutputError
+from behavior_pomdp.storage.bag_parts import METADATA, is_storage_name
+from behavior_pomdp.storage.clips import DEFAULT_FPS, is_clip, list_stills, read_clip
+from behavior_pomdp.storage.files import natural_key, reading, visible_entries
+from behavior_pomdp.storage.takes import TakeWriter, Trial, action_name
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A clip, the action that it asks for, and its path as reports show it."""
+
+    path: Path
+    action: str
+    name: str
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    """What an import wrote: the takes of each action, and the pictures in all."""
+
+    takes: dict[str, int]
+    pictures: int
+
+
+def find_clips(folders: Sequence[Path], first: int | None = None) -> list[Clip]:
+    """The clips under FOLDER/<action>/, by action, then by folder, then in natural order.
+
+    `first` keeps only that many for each action.
+    """
+    if first is not None and first < 1:
+        raise InputError(f"--first must be at least 1, not {first}")
+    folders = list({Path(folder).resolve(): Path(folder) for folder in folders}.values())
+    by_action: dict[str, list[Clip]] = {}
+    for folder in folders:
+        with reading(folder):
+            clips = list(_clips_under(folder, named=len(folders) > 1))
+        if not clips:
+            raise InputError(
+                f"{folder} has no clips: lay it out as <action>/<clip>, such as left/take1.mp4, "
+                "or left/take1/0001.png for stills"
+            )
+        for clip in clips:
+            by_action.setdefault(clip.action, []).append(clip)
+    limits.check_limit(len(by_action), limits.ACTIONS, ", ".join(map(str, folders)), "actions")
+    actions = sorted(by_action, key=natural_key)
+    return [clip for action in actions for clip in by_action[action][:first]]
+
+
+def _clips_under(folder: Path, named: bool) -> Iterator[Clip]:
+    for action in filter(Path.is_dir, visible_entries(folder)):
+        entries = visible_entries(action)
+        clips = [entry for entry in entries if is_clip(entry)]
+        if not clips and len(list_stills(action)) > 1:
+            raise InputError(
+                f"{action} holds loose stills: put each take's in a folder of its own, "
+                f"such as {action / 'take1'}"
+            )
+        for entry in entries:
+            if entry.is_dir() and any(map(is_clip, visible_entries(entry))) and entry not in clips:
+                raise InputError(
+                    f"the clips in {entry} lie too deep: lay {folder} out as <action>/<clip>"
+                )
+        for clip in clips:
+            name = clip if named else clip.relative_to(folder)
+            yield Clip(clip, action_name(action.name), name.as_posix())
+
+
+def import_clips(
+    folders: Sequence[Path],
+    output: Path,
+    *,
+    mirrored: bool = False,
+    first: int | None = None,
+    fps: float = DEFAULT_FPS,
+    progress: Callable[[list[Clip]], Iterable[Clip]] = iter,
+) -> ImportSummary:
+    """Write the clips of `folders` to the bag `output`, which a failure leaves as it was."""
+    clips = find_clips(folders, first)
+    takes = dict.fromkeys((clip.action for clip in clips), 0)
+    pictures = 0
+    with replacing_bag(Path(output)) as scratch, TakeWriter(scratch, mirrored) as writer:
+        for clip in progress(clips):
+            trials = [Trial(action, action == clip.action) for action in takes]
+            pictures += writer.add_take(clip.name, read_clip(clip.path, fps), trials)
+            takes[clip.action] += 1
+    return ImportSummary(takes, pictures)
+
+
+@contextmanager
+def replacing_bag(path: Path) -> Iterator[Path]:
+    """Yield a scratch path for a bag, which becomes `path` if the block succeeds."""
+    try:
+        target = path.resolve()
+        _check_replaceable(path)
+        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+            new, old = Path(folder) / "new", Path(folder) / "old"
+            try:
+                yield new
+            except OutputError as error:
+                raise OutputError(str(error).replace(str(new), str(path))) from error
+            _check_replaceable(path)
+            try:
+                if target.exists():
+                    target.rename(old)
+                new.rename(target)
+            except BaseException:
+                if old.exists() and not target.exists():
+                    old.rename(target)
+                raise
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _check_replaceable(path: Path) -> None:
+    """Only a folder with nothing but one bag's own files may go, which rules out any input."""
+    if not path.exists():
+        return
+    if not path.is_dir():
+        raise OutputError(f"{path} is a file, and a bag is a folder: choose another name")
+    names = {entry.name for entry in path.iterdir()} - {".DS_Store"}
+    for name in sorted(names - {METADATA}):
+        own = is_storage_name(re.sub("-(wal|shm|journal)$", "", name)) and (path / name).is_file()
+        if not own or METADATA not in names:
+            raise OutputError(
+                f"{path} holds {name} and is not just a bag, so it stays: choose another name"
+            )
+    if names == {METADATA}:
+        raise OutputError(f"{path} is not a bag, so it stays: choose another name")

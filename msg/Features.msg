@@ -2,7 +2,7 @@
 
 string model          # fingerprint of the sender's model
 float64 time          # stamp of the picture, s
-float64 interval      # time since the picture before, s; 0 if no flow could be measured
+float64 interval      # time over which the flow was measured, s; 0 if this picture gave none
 float64[] precision   # (d, d) by rows: J, for flow in region half-widths a second
 float64[] information # (d) h
 float64[] pose        # (k) projection of the region's configuration

@@ -11,6 +11,7 @@ string action        # the action under way; empty if none
 float64 linear       # commanded speed forwards, m/s
 float64 angular      # commanded turn to the left, rad/s
 bool commanding      # commands are being sent, if only zeros
+float64 timeout      # while they are, the watchdog takes over after this long without a status, s
 string model         # fingerprint of the executor's model
 string command_topic # full name of the topic that carries the commands
 bool stamped         # they are TwistStamped, not Twist

@@ -44,7 +44,7 @@ class Take:
     _source: tuple[Bag, str, Position] = field(repr=False, compare=False)
 
     def pictures(self) -> Iterator[tuple[float, Picture]]:
-        """Stream (seconds from the start of the take, grey picture), at a cost set by its length."""
+        """Stream (seconds from the start of the take, grey picture), reading only this take."""
         bag, topic, position = self._source
         messages = islice(bag.messages([topic], position), self.picture_count)
         return decode_pictures(messages, decode_grey, f"{self.bag}, {self.name!r}")

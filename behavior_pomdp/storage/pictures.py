@@ -150,7 +150,9 @@ def _raw_pixels(message: Any) -> tuple[_Layout, Any]:
     shape, strides = (rows, width, layout.channels), (step, pixel_bytes, layout.sample_bytes)
     pixels = np.ndarray(shape, dtype, data, strides=strides)
     if layout.sample_bytes == 2:
-        pixels = np.require(pixels, np.uint16, "CA")  # OpenCV knows only native, aligned words
+        pixels = np.require(
+            pixels, np.uint16, ["C", "A"]
+        )  # OpenCV knows only native, aligned words
     return layout, pixels[..., 0] if layout.channels == 1 else pixels
 
 

@@ -39,8 +39,11 @@ lint: install ## check style and types
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: install ## measure beside the peers
+$(VENV)/peers: $(VENV)/installed
 	$(PIP) --editable ".[bench]"
+	@touch $@
+
+bench: $(VENV)/peers ## measure beside the peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 PYTHON_OLD ?= python3.10

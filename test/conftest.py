@@ -1,5 +1,6 @@
 import pytest
 
+from behavior_pomdp.sim.training_bag import write_training_bag
 from benchmarks.recordings import RECORDINGS
 
 
@@ -9,3 +10,22 @@ def recordings():
     if not RECORDINGS.is_dir():
         pytest.skip("no real recordings: set BEHAVIOR_POMDP_DATA to their folder")
     return RECORDINGS
+
+
+@pytest.fixture(scope="session")
+def generated_bag(tmp_path_factory):
+    """Six takes of each gesture and of fidgeting, by `GeneratedOperator(seed=0)`. Read only."""
+    path = tmp_path_factory.mktemp("generated") / "takes.bag"
+    write_training_bag(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def generated_model(generated_bag):
+    """The path of a model trained on `generated_bag`. Other seeds give it new performances."""
+    from behavior_pomdp.storage.models import save_model
+    from behavior_pomdp.training import train
+
+    path = generated_bag.with_name("model.npz")
+    save_model(train([generated_bag]), path)
+    return path

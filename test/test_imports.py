@@ -9,7 +9,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "behavior_pomdp"
 
 # A part is a module or subpackage of behavior_pomdp. It may import its own layer and those before.
-BASICS = {"__init__", "arrays", "compiled", "errors"}
+BASICS = {"__init__", "arrays", "compiled", "errors", "gaussians", "limits"}
 PURE = {"vision", "displays", "decision", "driving", "arl"}
 LAYERS = [
     BASICS,

@@ -4,6 +4,7 @@ import pytest
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.sim.drawn_moves import REST, perform
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
+from behavior_pomdp.storage.takes import read_takes
 
 
 def video(frames):
@@ -53,3 +54,10 @@ def test_a_turn_to_the_left_moves_the_scene_to_the_right():
 def test_an_unknown_action_lists_the_known():
     with pytest.raises(InputError, match="left, right, forward"):
         GeneratedOperator().take("jump")
+
+
+def test_the_training_bag_tries_every_action_on_every_take(generated_bag):
+    takes = read_takes(generated_bag)
+    assert {len(take.trials) for take in takes} == {6}
+    right = [trial.action for take in takes for trial in take.trials if trial.right]
+    assert right == [*ACTIONS, "none"] * 6

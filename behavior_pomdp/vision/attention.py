@@ -44,8 +44,12 @@ class Attention:
         self.lost = False
         self.focus: Disc | None = None
         """Centroid and spread of the movement that is followed."""
-        self.from_side = False
-        """That movement came in from a side of the picture."""
+        self._all_mass = self._strangers_mass = 0.0
+
+    @property
+    def strangers_share(self) -> float:
+        """Share of all movement so far that came in from a side."""
+        return self._strangers_mass / (self._all_mass + _LEAST_MASS)
 
     def step(
         self, scene: Floats, moved: Floats, camera: CameraChange, interval: float, guarded: bool
@@ -63,6 +67,8 @@ class Attention:
         home = self._home.centre if self._home else 0j
         labels, table = find_movers(coarse, self._trail, self._strangers, home)
         own, strange = self._sort(table, guarded)
+        self._all_mass += float(table[:, movers.MASS].sum())
+        self._strangers_mass += float(table[:, movers.MASS] @ strange)
         now = part_of(coarse, labels, own)
         self._trail += now
         if guarded:
@@ -74,7 +80,6 @@ class Attention:
             # With nobody to keep to, a newcomer is followed: it may be a hand held close.
             focus, mass = disc_of(self._trail + self._strangers)
             own = own + strange
-        self.from_side = self._home is None and bool(strange.any())
         if mass > _LEAST_MASS:
             self.focus = focus
         return part_of(moved, labels, own)

@@ -65,7 +65,9 @@ def measure_camera(old: Pyramid, new: Pyramid) -> tuple[CameraChange, bool]:
         zoom, shift, agreeing = _fit_similarity(cells, *after.shape, level > 0.25)
         shift = change.shift + change.zoom * shift / level
         change = CameraChange(change.zoom * (1 + zoom), shift, gain, bias)
-    return (change if _is_spread(agreeing) else standing), True
+    # A fit with little support must at least be in a picture that is textured nearly all over.
+    convincing = _is_spread(agreeing) or (textured.mean() > 0.65 and agreeing.sum() > still.sum())
+    return (change if convincing else standing), True
 
 
 @kernel

@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from behavior_pomdp.arrays import Floats
+from behavior_pomdp.errors import InputError
+
+MOST_ORDER = 6
 
 
 @dataclass(frozen=True)
@@ -13,12 +18,25 @@ class VisionSettings:
     """`track` follows the operator, `whole` is the whole picture, and `fixed` is `box`."""
     box: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
     """Left, top, right and bottom of the fixed region, as fractions of the picture."""
-    flow_order: int = 3
+    flow_order: int = 2
     """Highest Zernike order of each flow component."""
     pose_order: int = 4
     """Highest Zernike order of the configuration."""
     close_up: bool = False
     """The gestures are those of a hand held close, which may come and go as it likes."""
+
+    def __post_init__(self) -> None:
+        if self.region not in ("track", "whole", "fixed"):
+            raise InputError(f"the region must be track, whole or fixed, not {self.region!r}")
+        left, top, right, bottom = self.box
+        if not (0 <= left <= right - 0.05 <= 0.95 and 0 <= top <= bottom - 0.05 <= 0.95):
+            raise InputError(
+                "the box must be left, top, right and bottom as fractions from 0 to 1, "
+                f"at least 0.05 wide and high, not {self.box}"
+            )
+        for order in (self.flow_order, self.pose_order):
+            if not isinstance(order, int) or not 0 <= order <= MOST_ORDER:
+                raise InputError(f"a Zernike order must be from 0 to {MOST_ORDER}, not {order}")
 
     @property
     def flow_size(self) -> int:
@@ -53,3 +71,11 @@ class Features:
     """Mean speed of what moves in the region, half-widths a second."""
     cut: bool = False
     """This picture does not follow from the one before, so no gesture spans the two."""
+
+    @classmethod
+    def blank(cls, settings: VisionSettings) -> "Features":
+        """Features that say nothing."""
+        d, whole = settings.flow_size, np.array([0.0, 0.0, 1.0, 1.0])
+        return cls(
+            0.0, 0.0, np.zeros((d, d)), np.zeros(d), np.zeros(settings.pose_size), whole, False
+        )

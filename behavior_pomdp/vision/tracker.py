@@ -1,6 +1,7 @@
 """The first stage: from a stream of pictures to flow and pose statistics of the operator."""
 
 from dataclasses import replace
+from math import exp
 
 import numpy as np
 
@@ -19,6 +20,8 @@ LONGEST_INTERVAL = 0.6
 """s. Pictures further apart than this have no flow between them."""
 _REPEAT_TIME = 0.25
 """s for which an unchanged picture is taken for a repeated frame, and not for stillness."""
+_ROOM_TIME = 2.0
+"""s over which the kind of background is judged."""
 _REGION_RADII = 2.0
 _LEAST_RADIUS = 6.0
 """Scene pixels."""
@@ -34,23 +37,26 @@ class Tracker:
         self._settings, self._flip = settings, flip
         self._flow = FlowProjector(settings.flow_order)
         self._pose_basis = zernike_basis(settings.pose_order, GRID).astype(np.float32)
-        d = settings.flow_size
-        self._blank = Features(
-            time=0.0,
-            interval=0.0,
-            precision=np.zeros((d, d)),
-            information=np.zeros(d),
-            pose=np.zeros(settings.pose_size),
-            box=np.array([0.0, 0.0, 1.0, 1.0]),
-            operator_lost=False,
-        )
+        self._blank = Features.blank(settings)
         self.reset()
 
     def reset(self) -> None:
         """Forget every picture so far."""
         self._old: Pyramid | None = None
-        self._old_time = self._changed = self._room_seen = 0.0
+        self._old_time = self._changed = self._room_votes = self._votes = 0.0
+        self._blind = False
+        self._attention = Attention((2, 2))
         self._box = self._blank.box
+
+    @property
+    def in_room(self) -> bool:
+        """Whether the pictures have lately had a textured background."""
+        return self._room_votes > 0.5 * self._votes
+
+    @property
+    def strangers_share(self) -> float:
+        """Share of all movement so far that came in from a side."""
+        return self._attention.strangers_share
 
     def step(self, picture: Picture, time: float) -> Features:
         """Measure one picture, grey or BGR, whose stamp is `time` in seconds."""
@@ -76,23 +82,26 @@ class Tracker:
         return features
 
     def _without_flow(self, time: float, cut: bool = False) -> Features:
-        lost = self._attention.lost
+        lost = self._attention.lost or self._blind
         return replace(self._blank, time=time, box=self._box, operator_lost=lost, cut=cut)
 
     def _measure(self, old: Pyramid, new: Pyramid, time: float, interval: float) -> Features | None:
         """The features, or None if the new picture does not follow from the old one."""
-        camera, in_room = measure_camera(old, new)
+        camera, textured = measure_camera(old, new)
+        # A room that turns into one grey is a covered lens or a light gone out.
+        self._blind = not textured and (self._blind or self.in_room) and bool(new.coarse.std() < 4)
+        memory = exp(-interval / _ROOM_TIME)
+        self._room_votes = memory * self._room_votes + textured
+        self._votes = memory * self._votes + 1
         moved = movement_map(old.scene, new.scene, camera)
         changed = np.count_nonzero(moved > 0.1) / moved.size
         sudden, self._changed = changed - 2 * self._changed > 0.03, changed
         if changed > 0.35:
             return None
-        self._room_seen += min(interval, 1.0) * (in_room - self._room_seen)
-        in_room = self._room_seen > 0.5 or (in_room and not self._settings.close_up)
 
         centre, half_width, half_height = self._fixed_region(new.scene.shape)
         if self._settings.region == "track":
-            guarded = in_room and not self._settings.close_up
+            guarded = self.in_room and not self._settings.close_up
             moved = self._attention.step(new.scene, moved, camera, interval, guarded)
             if self._attention.focus is not None:
                 centre = self._attention.focus.centre
@@ -101,17 +110,14 @@ class Tracker:
         across, down = complex(2 * half_width / PATCH), 2j * half_height / PATCH
         before = _patch(old, centre, across, down, camera)
         field, unexplained = estimate_flow(before, _patch(new, centre, across, down, None))
-        self.debug = (changed, sudden, unexplained, before, field)
         if sudden and unexplained > 0.5:
             return None
 
         mask = smooth(halve(warp(moved, centre, across, down, PATCH, PATCH)))
-        self.mask = mask
         mass = float(mask.sum())
         shares = (mask + np.float32(_STATIC_SHARE)) / np.float32(mass + _STATIC_SHARE * GRID**2)
         precision, information = self._flow.project(field, shares)
         pixels = interval * PATCH / 2
-        self.raw = (field, mask, before, centre, half_width)
         rows, columns = new.scene.shape
         self._box = 0.5 + np.array(
             [
@@ -129,7 +135,7 @@ class Tracker:
             information=information * pixels,
             pose=(mask.ravel() @ self._pose_basis).astype(np.float64) / (mass + 1.0),
             box=self._box,
-            operator_lost=self._attention.lost,
+            operator_lost=self._attention.lost or self._blind,
             speed=speed,
         )
 

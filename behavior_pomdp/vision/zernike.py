@@ -1,6 +1,6 @@
 """Zernike polynomials on the disc inside a square patch (Hoey and Little, equation 6)."""
 
-from math import factorial
+from math import factorial, isqrt
 
 import numpy as np
 
@@ -39,3 +39,16 @@ def zernike_basis(order: int, size: int) -> Floats:
         angular = np.cos(m * phi) if kind == "A" else np.sin(m * phi)
         columns.append(np.sqrt((2 if m else 1) * (n + 1)) * radial * angular * (rho <= 1))
     return np.stack(columns, axis=1)
+
+
+def order_of(count: int) -> int:
+    """The order whose basis has `count` = (order + 1)(order + 2) / 2 functions."""
+    return (isqrt(8 * count + 1) - 3) // 2
+
+
+def flow_field(coefficients: Floats, size: int) -> tuple[Floats, Floats]:
+    """v = M z on a grid of size × size: the (n, 2) places inside the disc, and their flow."""
+    places = np.column_stack(disc_points(size))
+    inside = np.hypot(*places.T) <= 1
+    basis = zernike_basis(order_of(len(coefficients) // 2), size)
+    return places[inside], (basis @ coefficients.reshape(2, -1).T)[inside]

@@ -1,0 +1,73 @@
+"""The Python interface: the same as the `train`, `classify` and `replay` commands."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from behavior_pomdp import training
+from behavior_pomdp.decision.policy import Decision
+from behavior_pomdp.errors import BehaviorError, InputError
+from behavior_pomdp.model import GestureModel
+from behavior_pomdp.pipeline import Frames, Pipeline, classify_features
+from behavior_pomdp.storage.models import load_model, save_model
+from behavior_pomdp.storage.sources import read_pictures
+from behavior_pomdp.training import Options
+from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.vision.tracker import Tracker
+
+__all__ = [
+    "BehaviorError",
+    "Decision",
+    "GestureModel",
+    "Options",
+    "Pipeline",
+    "VisionSettings",
+    "classify",
+    "load_model",
+    "replay",
+    "save_model",
+    "train",
+]
+
+Location = str | os.PathLike[str]
+
+
+def train(
+    bags: Location | Sequence[Location],
+    options: Options | None = None,
+    vision: VisionSettings | None = None,
+) -> GestureModel:
+    """Learn a model from one training bag or several."""
+    paths = [bags] if isinstance(bags, str | os.PathLike) else bags
+    return training.train([Path(path) for path in paths], options, vision)
+
+
+def classify(
+    model: GestureModel, clip: Location | Frames, mirrored: bool = False, context: str | None = None
+) -> tuple[str, float]:
+    """Take a clip as one display, and return the best action and its probability."""
+    index = model.behaviour.context_index(context)
+    tracker = Tracker(model.vision, flip=mirrored != model.mirrored)
+    features = [tracker.step(picture, time) for time, picture in _frames(clip)]
+    result = classify_features(model, features, index)
+    if result is None:
+        name = clip if isinstance(clip, str | os.PathLike) else "the clip"
+        raise InputError(f"{name} is too short to show movement: it needs 0.2 s of video or more")
+    return result
+
+
+def replay(
+    model: GestureModel,
+    source: Location | Frames,
+    mirrored: bool = False,
+    context: str | None = None,
+) -> Iterator[Decision]:
+    """Each gesture that the live pipeline recognises in a video, a bag or (time, picture) pairs."""
+    index = model.behaviour.context_index(context)
+    return Pipeline(model, mirrored).gestures(_frames(source), index)
+
+
+def _frames(source: Location | Frames) -> Frames:
+    if isinstance(source, str | os.PathLike):
+        return read_pictures(Path(source), grey=True)
+    return source

@@ -1,0 +1,37 @@
+"""`replay`: the live pipeline on a video or a bag, as fast as it goes."""
+
+import argparse
+from pathlib import Path
+
+from behavior_pomdp.cli.console import add_json_option, progress, report, say
+from behavior_pomdp.cli.options import add_bag_reading, add_model, add_viewing
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add_model(parser)
+    parser.add_argument("source", type=Path, metavar="VIDEO_OR_BAG")
+    add_viewing(parser)
+    add_bag_reading(parser)
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Print a row for each recognised gesture."""
+    from behavior_pomdp import api
+    from behavior_pomdp.storage.sources import read_pictures
+
+    model = api.load_model(arguments.model)
+    frames = read_pictures(arguments.source, arguments.topic, grey=True, partial=arguments.partial)
+    count = 0
+    for found in api.replay(
+        model, progress(frames, "pictures"), arguments.mirrored, arguments.context
+    ):
+        count += 1
+        row = {"time": found.time, "action": found.action, "probability": found.probability}
+        report(
+            row, f"{found.time:8.2f} s  {found.action} ({found.probability:.0%})", arguments.json
+        )
+    if not count:
+        say("No gesture was recognised.")
+    return 0

@@ -1,0 +1,95 @@
+"""The fourth stage: act or wait, whichever is worth more."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from behavior_pomdp.arrays import Integers
+from behavior_pomdp.decision.behaviour import UNDECIDED, Behaviour
+from behavior_pomdp.decision.belief import Belief
+from behavior_pomdp.decision.task import FEEDBACK
+
+NO_COMMAND = "none"
+STOP = "stop"
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Values, where the right action is worth 1."""
+
+    wrong_move: float = 20.0
+    wrong_stop: float = 2.0
+    waiting: float = 0.3
+    """What waiting is worth: the gesture may yet become clear, or be repeated."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A recognised gesture."""
+
+    time: float
+    """Stamp of the picture that decided it, s."""
+    action: str
+    probability: float
+    onset: float
+    """When the gesture began, s."""
+    continued: bool
+    """The same gesture is still going on: this extends a motion, and never starts one."""
+
+
+def commands(behaviour: Behaviour, context: int = 0) -> Integers:
+    """(displays,) the action that each asks for, or UNDECIDED where it asks for nothing."""
+    task, best = behaviour.task, behaviour.best_actions(context)
+    asks = np.array(task.actions)[best] != NO_COMMAND
+    if task.names == (FEEDBACK,):
+        # An action that is best only because the others were wrong has not been taught.
+        asks &= behaviour.expected_values(np.eye(len(best)), context).max(axis=1) > 0.5
+    return np.where(asks, best, UNDECIDED)
+
+
+class Policy:
+    """Acts when p − (1 − p)·cost exceeds the value of waiting, where p = P(the action is right)."""
+
+    def __init__(self, behaviour: Behaviour, costs: Costs | None = None) -> None:
+        self._behaviour, self._costs = behaviour, costs or Costs()
+        self._actions = behaviour.task.actions
+        stops = np.array(self._actions) == STOP
+        self._penalties = np.where(stops, self._costs.wrong_stop, self._costs.wrong_move)
+        self._context, self._commands = 0, commands(behaviour)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the last gesture."""
+        self._last: Decision | None = None
+        self._last_display, self._time = -1, -np.inf
+
+    def step(self, belief: Belief) -> Decision | None:
+        """The decision, or None to wait."""
+        if belief.time < self._time:
+            self.reset()
+        self._time = belief.time
+        if belief.operator_lost or belief.probabilities[-1] > 0.99:
+            return None
+        if belief.context != self._context:
+            self._context = belief.context
+            self._commands = commands(self._behaviour, belief.context)
+        asks = self._commands[:, None] == np.arange(len(self._actions))
+        chances = belief.probabilities[:-1] @ asks
+        values = chances - (1 - chances) * self._penalties
+        action = int(values.argmax())
+        if values[action] <= self._costs.waiting:
+            return None
+
+        display = int((belief.probabilities[:-1] * asks[:, action]).argmax())
+        name, onset = self._actions[action], float(belief.onsets[display])
+        chance, last = min(float(chances[action]), 1.0), self._last
+        if last is not None and onset < (last.onset + last.time) / 2:
+            # Most of this movement has been answered already, though the answer may have changed
+            # the context. Only a stop may overrule that.
+            if display == self._last_display or name == last.action:
+                return Decision(belief.time, last.action, chance, last.onset, continued=True)
+            if name != STOP:
+                return None
+        self._last = Decision(belief.time, name, chance, onset, continued=False)
+        self._last_display = display
+        return self._last

@@ -1,0 +1,147 @@
+"""The mixture of coupled HMMs while it learns: the displays beneath the input-output HMM."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.displays.coupled import CoupledHMM, Priors, Sequences
+from behavior_pomdp.displays.repertoire import Course, Repertoire, Variant, by_display
+from behavior_pomdp.displays.seeding import k_means, seeded_model, signatures
+from behavior_pomdp.displays.ticks import Pace
+
+_NEGLIGIBLE = 1e-9
+"""Posterior weight under which a take is left out of a variant's M-step."""
+_ALIKE = 0.25
+"""Two variants become one if the larger explains the other's takes this well, beside its own."""
+_SHARE_COUNT = 0.5
+"""Dirichlet pseudo-count of a variant within its display."""
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Variants bound to the training takes. This is `decision.em.Displays`."""
+
+    takes: Sequences
+    priors: Priors
+    variants: tuple[Variant, ...]
+    columns: tuple[Floats, ...]
+    """For each variant, (takes,) log P(take | variant)."""
+    seed: int
+
+    @classmethod
+    def seeded(cls, takes: Sequences, priors: Priors, groups: Integers, seed: int) -> "Mixture":
+        """One display for each group of takes; the groups are numbered from 0 without a gap."""
+        mixture = cls(takes, priors, (), (), seed)
+        for display in range(groups.max() + 1):
+            mixture = mixture._with(display, 1.0, mixture._fitted_to(groups == display))
+        return mixture
+
+    @cached_property
+    def log_likelihoods(self) -> Floats:
+        """(takes, displays)."""
+        return by_display(self.variants, np.column_stack(self.columns))
+
+    @property
+    def log_prior(self) -> float:
+        """Of all parameters, up to a constant."""
+        return sum(
+            self.priors.log_density(variant.model) + _SHARE_COUNT * np.log(variant.share)
+            for variant in self.variants
+        )
+
+    def updated(self, weights: Floats) -> "Mixture":
+        """One M-step, given the (takes, displays) posterior."""
+        responsibilities = self._responsibilities(weights)
+        mixture = replace(self, variants=(), columns=())
+        for variant, own in zip(self.variants, responsibilities, strict=True):
+            used = np.flatnonzero(own > _NEGLIGIBLE)
+            model = variant.model
+            if len(used):
+                model = self.priors.em_step(model, self.takes.chosen(used), own[used])
+            mixture = mixture._with(variant.display, own.sum() + _SHARE_COUNT, model)
+        return mixture._tidied(range(len(self.variants)))
+
+    def without(self, display: int) -> "Mixture":
+        """Delete a display."""
+        return self._tidied([i for i, v in enumerate(self.variants) if v.display != display])
+
+    def merged(self, kept: int, dropped: int, weights: Floats) -> "Mixture":
+        """Refit `kept` on the takes of both. Gestures that look unlike stay separate variants."""
+        responsibilities = self._responsibilities(weights)
+        own = [i for i, variant in enumerate(self.variants) if variant.display in (kept, dropped)]
+        own.sort(key=lambda i: -responsibilities[i].sum())
+        groups = {own[0]: responsibilities[own[0]]}
+        changed = set()
+        for i in own[1:]:
+            host = max(groups, key=lambda j: float(self.columns[j] @ responsibilities[i]))
+            alike = self._gain(host, responsibilities[i]) > _ALIKE * self._gain(host, groups[host])
+            # One odd take among many is a slip, and must not become a way to move the robot.
+            lone = responsibilities[i].sum() < 1.5 and groups[host].sum() > 2.5
+            if alike or lone:
+                groups[host] = groups[host] + responsibilities[i]
+                changed.add(host)
+            else:
+                groups[i] = responsibilities[i]
+        mixture = self
+        for i, members in groups.items():
+            model = self._fitted_to(members > 0.5) if i in changed else self.variants[i].model
+            mixture = mixture._with(kept, members.sum() + _SHARE_COUNT, model)
+        return mixture._tidied([i for i in range(len(mixture.variants)) if i not in own])
+
+    def split(self, display: int, weights: Floats, rng: np.random.Generator) -> "Mixture":
+        """Divide a display's takes in two by the states that they visit."""
+        members = np.flatnonzero(weights[:, display] > 0.5)
+        if len(members) < 2:
+            members = np.argsort(-weights[:, display])[:2]
+        _, sides = k_means(signatures(self.takes.chosen(members), rng), 2, rng)
+        if sides.min() == sides.max():
+            sides = np.arange(len(members)) % 2
+        mixture = self
+        for side, number in enumerate((display, weights.shape[1])):
+            chosen = np.isin(np.arange(len(self.takes)), members[sides == side])
+            mixture = mixture._with(number, 1.0, self._fitted_to(chosen))
+        old = [i for i, variant in enumerate(self.variants) if variant.display == display]
+        return mixture._tidied([i for i in range(len(mixture.variants)) if i not in old])
+
+    def repertoire(self, weights: Floats, pace: Pace) -> Repertoire:
+        """The result, free of the takes."""
+        courses = [
+            Course.of(variant.model, self.takes.chosen(np.flatnonzero(own >= own.max() / 2)), pace)
+            for variant, own in zip(self.variants, self._responsibilities(weights), strict=True)
+        ]
+        return Repertoire(pace, self.takes.senses, self.variants, tuple(courses))
+
+    def _responsibilities(self, weights: Floats) -> list[Floats]:
+        """For each variant, (takes,) P(display, variant | everything)."""
+        return [
+            weights[:, v.display] * v.share * np.exp(column - self.log_likelihoods[:, v.display])
+            for v, column in zip(self.variants, self.columns, strict=True)
+        ]
+
+    def _gain(self, variant: int, members: Floats) -> float:
+        """A variant's log-likelihood ratio for each tick of the weighted takes."""
+        ticks = np.diff(self.takes.bounds) @ members
+        return float(self.columns[variant] @ members / (ticks + 1e-9))
+
+    def _fitted_to(self, members: np.ndarray) -> CoupledHMM:
+        indices = np.flatnonzero(members) if members.any() else np.arange(len(members))
+        rng = np.random.default_rng([self.seed, *indices.tolist()])
+        return seeded_model(self.takes.chosen(indices), self.priors, rng)
+
+    def _with(self, display: int, share: float, model: CoupledHMM) -> "Mixture":
+        variants = (*self.variants, Variant(display, share, model))
+        columns = (*self.columns, model.infer(self.takes).log_likelihoods)
+        return replace(self, variants=variants, columns=columns)
+
+    def _tidied(self, kept: range | list[int]) -> "Mixture":
+        """Only these variants, with displays numbered without a gap and shares that sum to 1."""
+        variants = [self.variants[i] for i in kept]
+        _, numbers = np.unique([variant.display for variant in variants], return_inverse=True)
+        totals = np.bincount(numbers, [variant.share for variant in variants])
+        tidy = [
+            Variant(int(number), float(variant.share / totals[number]), variant.model)
+            for variant, number in zip(variants, numbers, strict=True)
+        ]
+        return replace(self, variants=tuple(tidy), columns=tuple(self.columns[i] for i in kept))

@@ -1,0 +1,94 @@
+"""Everything that was learned about how the displays look: P(video | display)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.displays.coupled import CoupledHMM, Senses, Sequences
+from behavior_pomdp.displays.ticks import Pace, Ticks
+
+FASTEST = 4.0
+"""Multiple of the usual speed beyond which a tick adds no more to a path."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One way of making a display. A merge of two unlike gestures leaves a display with two."""
+
+    display: int
+    share: float
+    """P(variant | display)."""
+    model: CoupledHMM
+
+
+@dataclass(frozen=True)
+class Course:
+    """How a variant usually runs, which tells a whole gesture from a piece of one."""
+
+    paths: Floats
+    """(X + W,) distance covered in each state, in ticks at the usual speed."""
+    length: float
+    """Distance covered in all."""
+    pause: float
+    """Longest rest within it, s."""
+    gain: float
+    """Log-likelihood ratio to the broad Gaussians, for each tick of movement."""
+
+    @classmethod
+    def of(cls, model: CoupledHMM, takes: Sequences, pace: Pace) -> "Course":
+        """Measure the course on the variant's own takes."""
+        posterior = model.infer(takes, np.ones(len(takes)))
+        moving, starts = takes.ticks.moving, takes.bounds[:-1]
+        steps = np.minimum(takes.ticks.speed, FASTEST) * moving
+        states = np.hstack([posterior.motion, posterior.pose])
+        paths = np.add.reduceat(states * steps[:, None], starts)
+        motion, pose = takes.log_ratios(model.flow, model.pose)
+        gains = (states * np.hstack([motion, pose])).sum(axis=1)
+        pauses = [
+            np.diff(np.flatnonzero(takes[n].moving)).max(initial=1) for n in range(len(takes))
+        ]
+        return cls(
+            paths=np.quantile(paths, 0.3, axis=0),
+            length=float(np.quantile(np.add.reduceat(steps, starts), 0.3)),
+            pause=float(np.quantile(pauses, 0.9) - 1) * pace.tick,
+            gain=float(gains @ moving / max(moving.sum(), 1)),
+        )
+
+
+@dataclass(frozen=True)
+class Repertoire:
+    """A mixture of coupled HMMs, with the units and broad Gaussians that it was learned under."""
+
+    pace: Pace
+    senses: Senses
+    variants: tuple[Variant, ...]
+    courses: tuple[Course, ...]
+    """One for each variant."""
+
+    @property
+    def owners(self) -> Integers:
+        """(variants,) the display of each."""
+        return np.array([variant.display for variant in self.variants])
+
+    def log_likelihoods(self, takes: Sequence[Ticks]) -> Floats:
+        """(takes, displays) log P(take | display), up to a term that all displays share."""
+        sequences = Sequences.of(takes, self.senses)
+        columns = [variant.model.infer(sequences).log_likelihoods for variant in self.variants]
+        return by_display(self.variants, np.column_stack(columns))
+
+    def sample(self, display: int, length: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """Generate (length, d) flow coefficients and (length, k) poses of one display."""
+        own = [variant for variant in self.variants if variant.display == display]
+        chosen = own[rng.choice(len(own), p=[variant.share for variant in own])]
+        return chosen.model.sample(length, rng)
+
+
+def by_display(variants: Sequence[Variant], log_likelihoods: Floats) -> Floats:
+    """Sum (takes, variants) likelihoods, by their shares, into (takes, displays)."""
+    totals = np.full((len(log_likelihoods), 1 + max(v.display for v in variants)), -np.inf)
+    for variant, column in zip(variants, log_likelihoods.T, strict=True):
+        own = totals[:, variant.display]
+        np.logaddexp(own, column + np.log(variant.share), out=own)
+    return totals

@@ -1,0 +1,162 @@
+"""The second stage: finding gestures in a stream, with no boundaries given.
+
+Each gesture's best path is scored against a background, tick by tick. The background is the best
+of: movement in general, any taught state out of its order, what was taught as `none`, and the
+rest of the gesture that was just found. A path counts as a gesture only once it has covered most
+of that gesture's course. Until then it counts against its rivals, so the robot waits.
+"""
+
+import numpy as np
+
+from behavior_pomdp.arrays import Flags, Floats
+from behavior_pomdp.displays.coupled import Sequences
+from behavior_pomdp.displays.evidence import Evidence
+from behavior_pomdp.displays.gaussians import Gaussians
+from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, Paths
+from behavior_pomdp.displays.repertoire import FASTEST, Repertoire
+from behavior_pomdp.displays.ticks import Metronome, Ticks
+from behavior_pomdp.vision.features import Features
+
+NO_EVIDENCE = -50.0
+"""Log odds of a display for which nothing speaks."""
+_ENTRY = -8.0
+"""Log prior odds that a gesture begins at a given tick."""
+_GENERAL = 0.1
+"""Share of a gesture's usual gain that movement in general also earns."""
+_OUT_OF_ORDER = 4.0
+"""What the background pays, nats a tick, to use a gesture's states."""
+_UNTAUGHT = 1.5
+"""What it pays to use the states of `none`."""
+_ENOUGH = 0.5
+"""Share of its usual distance from which a state counts as covered."""
+_WHOLE_MOVING = 0.9
+_WHOLE_ENDED = 0.7
+"""Share of the course that makes a gesture whole, while movement goes on and once it has ended."""
+_END_TIME = 0.3
+"""s of rest that end a movement."""
+_FOUND = 4.0
+"""Log odds at which the search starts afresh."""
+_TAIL_CREDIT = 8.0
+"""Nats by which a found gesture may fall behind the background before it is over."""
+_TAIL_REST = 0.75
+"""s of rest after which the same movement is a new gesture."""
+
+
+class Recognizer:
+    """Turns features into evidence. `idle` (displays,) marks those that mean "no command"."""
+
+    def __init__(self, repertoire: Repertoire, idle: Flags) -> None:
+        self._repertoire, self._displays = repertoire, len(idle)
+        models = [variant.model for variant in repertoire.variants]
+        self._owners = repertoire.owners
+        self._idle = idle[self._owners]
+        self._flow = Gaussians.joined([model.flow for model in models])
+        self._pose = Gaussians.joined([model.pose for model in models])
+        courses = repertoire.courses
+        self._needs = _ENOUGH * np.array([course.paths for course in courses]) + 1e-9
+        self._lengths = _ENOUGH * np.array([course.length for course in courses]) + 1e-9
+        self._patience = np.array([1.0 + 1.5 * course.pause for course in courses])
+        self._general = _GENERAL * np.maximum([course.gain for course in courses], 0.0)
+        self._borrowing = np.where(self._idle, _UNTAUGHT, _OUT_OF_ORDER)
+        self._paths = Paths([model.chains for model in models])
+        self._metronome = Metronome(repertoire.pace)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the stream so far."""
+        self._metronome.reset()
+        self._paths.drop(np.ones(len(self._owners), bool))
+        self._time, self._rest = -np.inf, np.inf
+        self._tail: int | None = None
+        """The variant that was found and may still be going on."""
+        self._tail_odds = self._tail_onset = 0.0
+        self._clear_evidence()
+
+    def step(self, features: Features) -> Evidence:
+        """Take in one picture's features."""
+        if features.cut or features.operator_lost or not 0 <= features.time - self._time < 1.0:
+            self.reset()
+        self._time = features.time
+        if not features.operator_lost:
+            tail = self._tail
+            for tick in self._metronome.step(features):
+                self._take(tick)
+                if tail is None and self._tail is not None:
+                    break  # A later tick of the same picture must not hide the find.
+        return Evidence(features.time, self._log_odds, self._onsets, features.operator_lost)
+
+    def _clear_evidence(self) -> None:
+        self._log_odds: Floats = np.full(self._displays, NO_EVIDENCE)
+        self._onsets: Floats = np.zeros(self._displays)
+
+    def _take(self, tick: Ticks) -> None:
+        self._clear_evidence()
+        if tick.moving[0]:
+            self._rest = 0.0
+            self._advance(tick)
+            self._weigh(_WHOLE_MOVING)
+            if self._tail is not None:
+                self._report(self._tail, self._tail_odds, self._tail_onset)
+            return
+        before, self._rest = self._rest, self._rest + self._repertoire.pace.tick
+        if before < _END_TIME <= self._rest:
+            self._weigh(_WHOLE_ENDED)
+        if self._rest > _TAIL_REST:
+            self._end_tail()
+        self._paths.drop(self._patience < self._rest)
+
+    def _advance(self, tick: Ticks) -> None:
+        count, paths = len(self._owners), self._paths
+        ratios = Sequences(tick, np.arange(2), self._repertoire.senses)
+        motion, pose = (r.reshape(count, -1) for r in ratios.log_ratios(self._flow, self._pose))
+        borrowed = (motion.max(axis=1) + pose.max(axis=1) - self._borrowing).max()
+        background = np.maximum(self._general, borrowed)
+        entry = np.where(self._idle, -np.inf, _ENTRY)
+        if self._tail is not None:
+            entry[self._tail] = -np.inf
+            before = paths.tokens[self._tail, :, :, SCORE].max()
+        distance = min(float(tick.speed[0]), FASTEST)
+        paths.advance(motion - background[:, None], pose, entry, float(tick.time[0]), distance)
+        if self._tail is not None:
+            scores = paths.tokens[..., SCORE]
+            credit = scores[self._tail].max()
+            scores[np.arange(count) != self._tail] -= max(credit - before, 0.0)
+            scores[self._tail] -= max(credit - _TAIL_CREDIT, 0.0)
+            if credit < 0:
+                self._end_tail()
+
+    def _end_tail(self) -> None:
+        if self._tail is not None:
+            self._paths.drop(self._tail)
+            self._tail = None
+
+    def _weigh(self, whole_from: float) -> None:
+        """Odds = a whole path / (1 + the unfinished paths of other displays)."""
+        tokens = self._paths.tokens.reshape(len(self._owners), -1, self._paths.tokens.shape[-1])
+        best = tokens[np.arange(len(tokens)), tokens[..., SCORE].argmax(axis=1)]
+        scores, covered = best[:, SCORE].copy(), best[:, COVERED:]
+        if self._tail is not None:
+            scores[self._tail] = -np.inf
+        if scores.max() < 0:
+            return
+        coverage = np.minimum(covered, self._needs).sum(axis=1) / self._needs.sum(axis=1)
+        # Both chains count each step, hence the halving.
+        whole = np.minimum(coverage, covered.sum(axis=1) / 2 / self._lengths) >= whole_from
+        odds = np.full(len(scores), NO_EVIDENCE)
+        for variant in np.flatnonzero(whole & (scores > NO_EVIDENCE)):
+            rivals = scores[~whole & (self._owners != self._owners[variant])]
+            odds[variant] = scores[variant] - np.logaddexp.reduce(rivals, initial=0.0)
+            self._report(variant, odds[variant], best[variant, ONSET])
+        found = int(odds.argmax())
+        lead = odds[found] - np.logaddexp.reduce(
+            odds[self._owners != self._owners[found]], initial=0.0
+        )
+        if lead > _FOUND:
+            self._tail, self._tail_odds, self._tail_onset = found, lead, best[found, ONSET]
+            self._paths.drop(np.arange(len(scores)) != found)
+            self._paths.tokens[found, :, :, SCORE] += _TAIL_CREDIT - scores[found]
+
+    def _report(self, variant: int, log_odds: float, onset: float) -> None:
+        display = self._owners[variant]
+        if log_odds > self._log_odds[display]:
+            self._log_odds[display], self._onsets[display] = log_odds, onset

@@ -1,0 +1,56 @@
+"""A model in brief, for programs and for people."""
+
+from typing import Any
+
+from behavior_pomdp.model import GestureModel, TakeNote
+
+
+def summarise(model: GestureModel) -> dict[str, Any]:
+    """Plain values, fit for JSON. `displays` leaves the background out."""
+    history = model.behaviour.history
+    return {
+        "displays": int((~model.idle).sum()),
+        "initial_displays": history[0].display_count,
+        "background_displays": int(model.idle.sum()),
+        "actions": list(model.actions),
+        "policy": [
+            a for a, idle in zip(model.display_actions, model.idle, strict=True) if not idle
+        ],
+        "task": model.behaviour.task.name,
+        "takes": len(model.takes),
+        "suspect_takes": [note.name for note in model.takes if note.suspect],
+        "merges": sum(entry.change in ("refit", "delete") for entry in history),
+        "em": history[-1].outcome,
+        "region": model.vision.region,
+        "close_up": model.vision.close_up,
+        "mirrored": model.mirrored,
+    }
+
+
+def describe(model: GestureModel) -> str:
+    """A few lines of text."""
+    facts = summarise(model)
+    lines = [
+        f"{_counted(facts['displays'], 'display')} from {_counted(facts['takes'], 'take')}, "
+        f"merged down from {facts['initial_displays']}; EM {facts['em']}."
+    ]
+    for display, action in enumerate(model.display_actions):
+        takes = sum(note.display == display for note in model.takes)
+        ways = int((model.repertoire.owners == display).sum())
+        name = "background" if model.idle[display] else action
+        made = f", made in {ways} ways" if ways > 1 else ""
+        lines.append(f"  {display + 1}. {name}: {_counted(takes, 'take')}{made}")
+    lines += [f"Suspect: {suspicion(model, note)}" for note in model.takes if note.suspect]
+    return "\n".join(lines)
+
+
+def suspicion(model: GestureModel, note: TakeNote) -> str:
+    """Why a take is suspect."""
+    filed = f"was filed as {note.said}" if note.said else "had that called wrong"
+    return (
+        f"{note.name} in {note.bag} looks like {model.display_actions[note.display]}, but {filed}"
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -19,6 +19,13 @@ TRACK_BYTES = 256 * MEBIBYTE
 TRACK_CHANNELS = 1024
 ACTIONS = 64
 """Different actions in a training bag."""
+TASK_RULES = 256
+"""Rules for one variable of a task, or for its rewards."""
+TASK_VALUES = 256
+"""Values of one variable of a task."""
+POMDP_BYTES = 16 * MEBIBYTE
+POMDP_CELLS = 30_000_000
+"""Entries in the transition, observation or reward table of a .pomdp file."""
 
 
 def check_limit(amount: int, limit: int, subject: object, unit: str) -> None:

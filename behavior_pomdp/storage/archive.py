@@ -107,7 +107,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
         raise ValueError(f"{name} is missing")
     member = archive.getinfo(name)
     # zipfile bounds the output of these two methods only.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or member.comment:
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{name} is packed in an unknown way")
     with archive.open(member) as stream:
         return stream.read(member.file_size)

@@ -70,7 +70,7 @@ def decode_grey(message: Any) -> Picture:
     if layout.luma is None:
         return _convert(pixels, layout.to_grey)
     luma = pixels[: message.height] if layout.planar else cv2.extractChannel(pixels, layout.luma)
-    # Unlike convertScaleAbs, this clips what lies below black.
+    # This clips what lies below black, and with extractChannel it is still faster than transform.
     return np.asarray(cv2.addWeighted(luma, _LUMA_GAIN, luma, 0, _LUMA_OFFSET), np.uint8)
 
 

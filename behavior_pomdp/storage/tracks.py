@@ -22,6 +22,7 @@ from behavior_pomdp.storage.text import may_be_thousands, parse_number, read_tex
 
 _DELIMITERS = ",;\t| "
 _TIME_NAME = re.compile(r"time(_?[(\[]?(s|secs?|seconds)[)\]]?)?")
+_COMMENT = re.compile(r"\s*#(\s|$)")  # with no space, it is a spreadsheet's #N/A or ####
 _PEOPLE = ("a_", "b_")
 _LINES_ABOVE_HEADER = 100
 
@@ -51,7 +52,7 @@ def read_tracks(path: Path) -> Tracks:
     numbers = array("d")
     previous = -math.inf
     for line, cells in rows:
-        if cells[0].lstrip().startswith("#"):
+        if _COMMENT.match(cells[0]):
             continue
         where = f"{path}, line {line}"
         if len(cells) <= max(columns) or any(map(str.strip, cells[width:])):

@@ -1,0 +1,1 @@
+"""From decisions to safe velocities. Nothing here knows of ROS, and time is an argument."""

@@ -1,0 +1,21 @@
+"""Every reason for which the robot stops or refuses a gesture, in the words that users see."""
+
+EMERGENCY = "emergency stop"
+DISABLED = "disabled"
+SHUTDOWN = "shutting down"
+NO_WATCHDOG = "no watchdog"
+EXECUTOR_LATE = "executor ran late"
+NO_PICTURES = "no new pictures"
+MODELS_DIFFER = "nodes have different models"
+NO_SCAN = "no new scan"
+OPERATOR_LOST = "operator lost"
+TIME_JUMP = "time jumped back"
+OBSTACLE = "obstacle"
+WRONG = "operator said wrong"
+
+# These are no faults.
+FINISHED = "motion finished"
+GESTURE = "stop gesture"
+NEW_MODEL = "model swapped"
+NO_VELOCITY = "action has no velocity"
+OLD_GESTURE = "not a new gesture"

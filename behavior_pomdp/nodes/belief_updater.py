@@ -1,0 +1,50 @@
+"""The third stage as a node: `evidence` and `context` in, `belief` out."""
+
+import unicodedata
+
+from std_msgs.msg import String
+
+from behavior_pomdp.errors import InputError
+from behavior_pomdp.model import GestureModel
+from behavior_pomdp.nodes.host import Host, run_executable
+from behavior_pomdp.nodes.stage import BELIEF, EVIDENCE, StageNode
+from behavior_pomdp.pipeline import make_belief_updater
+
+
+class BeliefUpdater(StageNode):
+    """Turns evidence into a belief over displays, in the context that was last named."""
+
+    def __init__(self, host: Host) -> None:
+        self._context_text = ""
+        super().__init__(BELIEF, host)
+        self.create_subscription(String, "context", self._on_context, 10)
+
+    def adopt(self, model: GestureModel) -> None:
+        self._updater = make_belief_updater(model)
+        self._task = model.behaviour.task
+        self._resolve_context()
+
+    def start(self) -> None:
+        self.relay(EVIDENCE, lambda evidence: self._updater.step(evidence, self._context_index))
+
+    def _on_context(self, message: String) -> None:
+        text = unicodedata.normalize("NFC", message.data)
+        if text != self._context_text:
+            self._context_text = text
+            self._resolve_context()
+
+    def _resolve_context(self) -> None:
+        try:
+            self._context_index = self._task.context_index(self._context_text)
+        except InputError as error:
+            self._context_index = 0
+            self.get_logger().warning(f"taking the task's first context: {error}")
+
+
+def main() -> int:
+    """Run this node alone."""
+    return run_executable("belief_updater")
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

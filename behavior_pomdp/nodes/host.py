@@ -1,0 +1,150 @@
+"""Running nodes: any of them in one process, or each in its own."""
+
+import importlib
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from behavior_pomdp.errors import BehaviorError, InputError, SetupError
+from behavior_pomdp.nodes.children import Children, when_parent_ends
+from behavior_pomdp.nodes.parameters import NODES, Parameters, driving_settings
+from behavior_pomdp.nodes.transport import prepare_for_pictures
+
+# Nodes look at the graph this often, s: eagerly at first, so that they find each other soon.
+_EAGER_POLL, _EAGER_TIME, _POLL = 0.04, 2.0, 0.25
+_SLOW_START = 4.0
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Host:
+    """What the nodes of one process share."""
+
+    def __init__(self, parameters: Parameters, kinds: Sequence[str]) -> None:
+        from behavior_pomdp.nodes.loop import Loop
+
+        self.parameters = parameters
+        self.kinds = kinds
+        self.loop = Loop()
+        self.listeners: dict[str, Callable[[Any, str], None]] = {}
+        """By topic, the stages here that take their input directly and not through DDS."""
+
+    def follows(self, kind: str) -> bool:
+        """Whether the stage after `kind` runs in this process."""
+        return NODES[NODES.index(kind) + 1] in self.kinds
+
+
+@contextmanager
+def ros_running(words: Sequence[str]) -> Iterator[None]:
+    """Initialise rclpy with these arguments, and leave signals to the caller."""
+    try:
+        import rclpy
+        from rclpy.signals import SignalHandlerOptions
+
+        importlib.import_module("behavior_pomdp.msg")
+    except ImportError as error:
+        raise SetupError(
+            f"ROS 2 is not set up ({error}): source your workspace, or install the `ros` extra"
+        ) from error
+    prepare_for_pictures()
+    try:
+        # rclpy's own handlers shut DDS down at once, before a last zero can be sent.
+        rclpy.init(args=list(words), signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        cause = " ".join(str(error).partition(", at ")[0].split())
+        raise InputError(f"ROS cannot start with these arguments: {cause}") from error
+    try:
+        yield
+    finally:
+        rclpy.shutdown()
+
+
+def run_together(kinds: Sequence[str], words: Sequence[str]) -> None:
+    """Run these nodes until a signal comes. Beside other nodes, the watchdog is a child."""
+    parameters = Parameters(words)
+    here = [kind for kind in NODES if kind in kinds and kind != "watchdog"] or ["watchdog"]
+    with ros_running(parameters.other_arguments), Children() as children, ExitStack() as nodes:
+        host = Host(parameters, here)
+        when_parent_ends(host.loop.stop)
+        with _explaining_delay():
+            # Downstream first: one round of polls then connects the whole chain.
+            for kind in reversed(here):
+                module = importlib.import_module(f"behavior_pomdp.nodes.{kind}")
+                node = getattr(module, kind.title().replace("_", ""))(host)
+                nodes.callback(node.destroy_node)
+                host.loop.nodes.append(node)
+                if kind == here[-1] != "watchdog" and "watchdog" in kinds:
+                    children.start("watchdog", words)
+        started = time.monotonic()
+
+        def poll() -> None:
+            children.check()
+            for node in host.loop.nodes:
+                node.poll()
+            now = time.monotonic()
+            polling.due = now + (_EAGER_POLL if now < started + _EAGER_TIME else _POLL)
+
+        polling = host.loop.alarm(poll)
+        polling.due = started
+        _on_ending_signal(host.loop.stop)
+        for node in reversed(host.loop.nodes):
+            nodes.callback(node.close)
+        host.loop.run()
+
+
+def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:
+    """Run each node in a process of its own, until a signal comes or one of them ends."""
+    from behavior_pomdp.nodes.base import open_model
+
+    # Check here what every child would otherwise complain of.
+    parameters = Parameters(words)
+    driving_settings(parameters.of("policy_executor"))
+    if list(kinds) != ["watchdog"]:
+        open_model(parameters.of(kinds[0])["model"])
+    ending = threading.Event()
+    with ros_running(parameters.other_arguments), Children() as children:
+        _on_ending_signal(ending.set)
+        for kind in kinds:
+            children.start(kind, words)
+        while not ending.is_set():
+            children.check()
+            time.sleep(_POLL)
+
+
+def run_executable(kind: str) -> int:
+    """The `main` of one node."""
+    words = sys.argv[1:]
+    if words[:1] not in ([], ["--ros-args"]):
+        print(f"usage: {kind} --ros-args -p model:=FILE [--params-file FILE] [-r FROM:=TO] ...")
+        return 0 if words[0] in ("-h", "--help") else 2
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        run_together([kind], words)
+    except BehaviorError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0
+
+
+def _on_ending_signal(callback: Callable[[], None]) -> None:
+    for number in _ENDING_SIGNALS:
+        # Under nohup a hang-up is ignored, and must stay so.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: callback())
+
+
+@contextmanager
+def _explaining_delay() -> Iterator[None]:
+    message = "Still starting: the first start on a machine compiles the recognizer."
+    notice = threading.Timer(_SLOW_START, print, [message], {"file": sys.stderr})
+    notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()

@@ -1,0 +1,219 @@
+"""The nodes' parameters: the shipped file, then the user's files and `-p` rules in their order.
+
+They are read here and not by rcl, which passes over a misspelt name in silence. A limit on speed
+that is silently ignored is a hazard.
+"""
+
+import difflib
+import math
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from behavior_pomdp.driving.settings import DrivingSettings
+from behavior_pomdp.driving.velocity import Velocity
+from behavior_pomdp.errors import InputError
+from behavior_pomdp.resources import share_path
+from behavior_pomdp.storage.typed import Section, check_keys, read_yaml
+
+NODES = ("camera_tracker", "display_recognizer", "belief_updater", "policy_executor", "watchdog")
+"""In the order in which data flows."""
+
+_HEADING = "ros__parameters"
+_EVERY_NODE = "/**"
+_CHOICES = {
+    "image_transport": ("auto", "raw", "compressed"),
+    "command_type": ("auto", "twist", "twist_stamped"),
+}
+_SIGNED = ("scan_yaw",)
+_FASTEST_COMMANDS = 200.0
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """Values for the nodes that `pattern` names. Velocities are `velocities.ACTION`."""
+
+    pattern: str
+    values: dict[str, Any]
+
+    def applies(self, kind: str, full_name: str) -> bool:
+        if "/" not in self.pattern:
+            # To rcl a bare name means the root namespace, which is seldom what its author meant.
+            return self.pattern in (kind, full_name.rpartition("/")[2])
+        wanted = "/" + self.pattern.lstrip("/")
+        return any(fnmatchcase(full_name, p) for p in (wanted, wanted.replace("/**/", "/")))
+
+
+class _Rule(Section):
+    """A `-p` rule, which has no line for messages to name."""
+
+    def __init__(self, rule: str) -> None:
+        super().__init__(Path(), 0)
+        self._rule = rule
+
+    def where(self, key: str | None = None) -> str:
+        return f"-p {self._rule!r}"
+
+
+class Parameters:
+    """Everything that the command line says of parameters, checked."""
+
+    def __init__(self, words: Sequence[str] = ()) -> None:
+        self.other_arguments: list[str] = []
+        """The words that are for rcl: remappings, log levels and so on."""
+        shipped = dict(_sections(read_yaml(share_path("config/behavior_pomdp.yaml"))))
+        self._defaults = {
+            kind: {**shipped[_EVERY_NODE], **shipped.get(f"{_EVERY_NODE}/{kind}", {})}
+            for kind in NODES
+        }
+        self._layers = [self._layer(*entry) for entry in shipped.items()]
+        remaining = iter(words)
+        for word in remaining:
+            if word == "--params-file":
+                self._add_file(Path(_value_after(word, remaining)))
+            elif word in ("-p", "--param"):
+                self._add_rule(_value_after(word, remaining))
+            else:
+                self.other_arguments.append(word)
+
+    def of(self, kind: str, full_name: str = "") -> dict[str, Any]:
+        """The values for the node of this kind that runs under `full_name`."""
+        values: dict[str, Any] = {}
+        own = self._defaults[kind]
+        for layer in self._layers:
+            shipped = layer.pattern == f"{_EVERY_NODE}/{kind}"
+            if shipped or layer.applies(kind, full_name or f"/{kind}"):
+                for name, value in layer.values.items():
+                    if isinstance(value, _Component):
+                        value = Velocity(**{**vars(values.get(name, Velocity())), **value})
+                    if name.partition(".")[0] in own:
+                        values[name] = value
+        return values
+
+    def _add_file(self, path: Path) -> None:
+        root = read_yaml(path)
+        ours = 0
+        for pattern, section in _sections(root):
+            name = pattern.rpartition("/")[2]
+            if name in NODES or "*" in name:
+                ours += 1
+                self._layers.append(self._layer(pattern, section))
+            elif near := difflib.get_close_matches(name.casefold(), NODES, n=1, cutoff=0.85):
+                raise section.error(None, f"no node is called {name!r}: did you mean {near[0]!r}?")
+        if not ours:
+            raise root.error(None, f"no section is for /** or for any of {', '.join(NODES)}")
+
+    def _add_rule(self, rule: str) -> None:
+        target, separator, text = unicodedata.normalize("NFC", rule).partition(":=")
+        section = _Rule(rule)
+        if not separator:
+            raise section.error(None, "write NAME:=VALUE")
+        node, _, name = target.partition(":")
+        if not name or node.startswith("velocities."):
+            node, name = _EVERY_NODE, target
+        elif node.rpartition("/")[2] not in NODES:
+            raise section.error(None, f"no node is called {node!r}: use {', '.join(NODES)}")
+        if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+            text = text[1:-1]
+        section[name] = {"true": True, "false": False}.get(text.lower(), text)
+        self._layers.append(self._layer(node, section))
+
+    def _layer(self, pattern: str, section: Section) -> _Layer:
+        kind = pattern.rpartition("/")[2]
+        everybody = {k: v for defaults in self._defaults.values() for k, v in defaults.items()}
+        defaults = self._defaults.get(kind, everybody)
+        values = _take_dotted_velocities(section) if "velocities" in defaults else {}
+        for name in section.keys() & everybody.keys() - defaults.keys():
+            owner = next(node for node in NODES if name in self._defaults[node])
+            raise section.error(name, f"{name!r} belongs to {owner}, not to {kind}")
+        for name in check_keys(section, defaults):
+            if name == "velocities":
+                values.update(_velocities(section.section(name)))
+            else:
+                values[name] = _typed(section, name, defaults[name])
+        return _Layer(pattern, values)
+
+
+def driving_settings(values: Mapping[str, Any]) -> DrivingSettings:
+    """The executor's values as the driver takes them."""
+    velocities = {name.partition(".")[2]: value for name, value in values.items() if "." in name}
+    merged = {**values, "velocities": velocities}
+    settings = DrivingSettings(
+        **{field.name: merged[field.name] for field in fields(DrivingSettings)}
+    )
+    slowest = 2 / min(settings.watchdog_timeout, settings.zero_time)
+    if not slowest <= settings.command_rate <= _FASTEST_COMMANDS:
+        raise InputError(
+            f"command_rate is {settings.command_rate:g}, and it must be from {math.ceil(slowest)} "
+            f"to {_FASTEST_COMMANDS:g}: two commands must fit in watchdog_timeout and in zero_time"
+        )
+    return settings
+
+
+class _Component(dict[str, float]):
+    """Part of a velocity, given by a dotted name, which leaves the other part as it was."""
+
+
+def _sections(parent: Section, prefix: str = "") -> Iterator[tuple[str, Section]]:
+    """Each node's pattern and parameters. Namespaces may be nested above a node's name."""
+    for key, below in parent.items():
+        if key == _HEADING and prefix:
+            yield prefix, parent.section(key)
+        elif key == _HEADING or not isinstance(below, Section):
+            raise parent.error(
+                key, f"{key!r} must stand under a node's name, or /**, and then `{_HEADING}:`"
+            )
+        elif prefix and difflib.get_close_matches(key, [_HEADING], cutoff=0.8):
+            raise parent.error(key, f"write {_HEADING!r}, with two underscores, for {key!r}")
+        else:
+            yield from _sections(below, f"/{prefix.strip('/')}/{key.strip('/')}" if prefix else key)
+
+
+def _value_after(option: str, words: Iterator[str]) -> str:
+    value = next(words, None)
+    if value is None:
+        raise InputError(f"{option} needs a value after it")
+    return value
+
+
+def _typed(section: Section, name: str, default: object) -> Any:
+    if isinstance(default, bool):
+        return section.flag(name)
+    if isinstance(default, str):
+        text = "" if section[name] is None else section.text(name)
+        if name in _CHOICES:
+            spelt = {choice.replace("_", ""): choice for choice in _CHOICES[name]}
+            text = spelt.get(text.casefold().replace("_", ""), text)
+            if text not in _CHOICES[name]:
+                raise section.error(name, f"{name} is {text!r}: use {' or '.join(_CHOICES[name])}")
+        return text
+    number = section.number(name)
+    if number <= 0 and name not in _SIGNED:
+        raise section.error(name, f"{name} is {number:g}, and it must be above zero")
+    return number
+
+
+def _velocities(section: Section) -> dict[str, Velocity]:
+    velocities = {}
+    for action in section:
+        parts = check_keys(section.section(action), ("linear", "angular"))
+        if not parts:
+            raise section.error(action, f"give {action!r} a `linear` or an `angular` speed")
+        velocity = Velocity(parts.number("linear", 0.0), parts.number("angular", 0.0))
+        velocities[f"velocities.{action.strip().lower()}"] = velocity
+    return velocities
+
+
+def _take_dotted_velocities(section: Section) -> dict[str, Any]:
+    """Remove and read keys such as `velocities.forward.linear`, which `-p` and launch produce."""
+    values: dict[str, Any] = {}
+    for key in [key for key in section if key.startswith("velocities.")]:
+        name, _, part = key.rpartition(".")
+        if part not in ("linear", "angular") or "." not in name:
+            raise section.error(key, "write velocities.ACTION.linear or velocities.ACTION.angular")
+        values.setdefault(name.lower(), _Component())[part] = section.number(key)
+        del section[key]
+    return values

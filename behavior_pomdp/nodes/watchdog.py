@@ -1,0 +1,75 @@
+"""Stops the robot when the executor dies or hangs. It is a process of its own, and a light one.
+
+It learns the topic, the type and the time-out from the executor's status, so the two cannot be
+set up differently. It answers each status, and the executor does not drive without those answers.
+"""
+
+import time
+
+from std_msgs.msg import Bool
+
+from behavior_pomdp.driving.velocity import ZERO
+from behavior_pomdp.msg import Status
+from behavior_pomdp.nodes.base import HostedNode
+from behavior_pomdp.nodes.commands import CommandPublisher
+from behavior_pomdp.nodes.host import Host, run_executable
+
+_ZERO_PERIOD = 0.05
+_ZERO_COUNT = 20
+
+
+class Watchdog(HostedNode):
+    """Sends zeros for a second if the status stops while commands are being sent."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__("watchdog", host)
+        self._commands: CommandPublisher | None = None
+        self._status = Status()
+        self._zeros_left = 0
+        self._alarm = host.loop.alarm(self._send_zero)
+        self._answers = self.create_publisher(Bool, "watchdog/stopping", 10)
+        self.create_subscription(Status, "status", self._on_status, 1)
+
+    def close(self) -> None:
+        """Nobody will guard a motion that is under way, so end it."""
+        while self._zeros_left:
+            self._send_zero()
+            time.sleep(_ZERO_PERIOD)
+
+    @property
+    def _stopping(self) -> bool:
+        return 0 < self._zeros_left < _ZERO_COUNT
+
+    def _on_status(self, status: Status) -> None:
+        old, self._status = self._status, status
+        if (status.command_topic, status.stamped) != (old.command_topic, old.stamped):
+            if self._commands:
+                self._commands.destroy()
+            self._commands = CommandPublisher(self, status.command_topic, status.stamped)
+        moving = bool(status.linear or status.angular)
+        if status.commanding and not (moving and self._stopping):
+            self._zeros_left = _ZERO_COUNT
+            self._alarm.due = time.monotonic() + status.timeout
+        elif not (old.linear or old.angular):
+            # Only after a zero: a restarted executor is idle, but the base may still be moving.
+            self._zeros_left = self._zeros_left if self._stopping else 0
+        self._answers.publish(Bool(data=self._stopping))
+
+    def _send_zero(self) -> None:
+        if not self._commands or not self._zeros_left:
+            return
+        self._commands.send(ZERO, self._status.frame_id)
+        self._zeros_left -= 1
+        self._alarm.due = time.monotonic() + _ZERO_PERIOD
+        if self._zeros_left == _ZERO_COUNT - 1:
+            self._answers.publish(Bool(data=True))
+            self.get_logger().error("lost touch with policy_executor: stopping the robot")
+
+
+def main() -> int:
+    """Run this node alone."""
+    return run_executable("watchdog")
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,57 @@
+# Every parameter of the driving nodes, with its default. Units are metres, radians and seconds.
+#
+# Your own file needs only the lines that you change:
+#     behavior-pomdp run --model gestures.npz --config my_robot.yaml
+# One value can also be given alone:
+#     behavior-pomdp run --model gestures.npz --ros-args -p max_linear:=0.1
+
+/**:
+  ros__parameters:
+    model: ""               # the .npz file that `teach` or `train` wrote
+    use_sim_time: false     # stamp commands from /clock; time-outs never depend on it
+
+/**/camera_tracker:
+  ros__parameters:
+    source: ""              # a camera (0, /dev/video0) or a video file; empty for image_raw
+    image_transport: auto   # raw, compressed, or auto: raw if anybody publishes it
+    mirrored: false         # whether this camera mirrors its pictures, as a selfie does
+
+/**/policy_executor:
+  ros__parameters:
+    # What each action does: `linear` is forwards and `angular` is to the left. Add your own
+    # actions by name, as in `wave hello: {angular: 0.1}`. An action that is not here does nothing.
+    # One turn is 0.3 rad, which keeps the operator within a 60-degree picture.
+    velocities:
+      forward: {linear: 0.15}
+      backward: {linear: -0.1}
+      left: {angular: 0.15}
+      right: {angular: -0.15}
+      stop: {linear: 0.0, angular: 0.0}
+    motion_time: 2.0        # how long one gesture moves the robot
+    extension_time: 1.0     # how long the motion outlasts a gesture that goes on
+
+    # Faster velocities are slowed to these limits. A safety stop ignores the accelerations.
+    max_linear: 0.5
+    max_angular: 1.0
+    max_linear_acceleration: 1.0
+    max_angular_acceleration: 2.0
+
+    command_type: auto      # twist, twist_stamped, or auto: what the subscriber of cmd_vel takes
+    frame_id: base_link     # of stamped commands
+    command_rate: 20.0      # commands a second while moving
+    zero_time: 1.0          # zeros follow a stop for this long, and then silence
+    start_enabled: true     # false waits for the `enable` service
+
+    picture_timeout: 0.4    # stop after this long without a new picture; it suits 5 Hz and more
+    require_watchdog: true  # stand still unless the watchdog answers
+    watchdog_timeout: 0.3   # each of the executor and the watchdog stops for the other's silence
+
+    scan_topic: ""          # a LaserScan topic; with one, the robot keeps off obstacles
+    scan_timeout: 0.4
+    scan_yaw: 0.0           # where the scanner's zero bearing points, left of straight ahead
+    stop_distance: 0.6      # from the scanner, in the direction of travel
+    half_width: 0.25        # of the strip that must be empty
+
+    turn_back: false        # if a turn loses the operator, stop and then undo the turn
+    turn_back_speed: 0.1
+    publish_context: false  # say robot=moving or robot=standing on `context`, for the task

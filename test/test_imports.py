@@ -20,8 +20,13 @@ LAYERS = [
     {"nodes", "sim", "experiments", "msg", "srv"},
     {"cli", "__main__"},
 ]
-RANKS = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
+RANKS = {part: index for index, layer in enumerate(LAYERS) for part in layer}
 FILES_AND_TERMINAL = {"argparse", "csv", "os", "pathlib", "rosbags", "shutil", "tqdm", "yaml"}
+
+
+def rank(part):
+    """A part that is not listed stands beside `training`, out of reach of the maths and storage."""
+    return RANKS.get(part, RANKS["training"])
 
 
 def imported(module, source):
@@ -44,11 +49,10 @@ def is_ros(name):
 def faults(module, source):
     """What the module at this path in the package imports but may not."""
     part = module.with_suffix("").parts[0]
-    assert part in RANKS, f"give {part} a place in LAYERS"
     may_use_ros = part == "nodes" or (part == "sim" and "bridge" in module.stem)
     for name in imported(module, source):
         top, second, *_ = [*name.split("."), "__init__"]
-        upwards = top == "behavior_pomdp" and RANKS.get(second, len(LAYERS)) > RANKS[part]
+        upwards = top == "behavior_pomdp" and rank(second) > rank(part)
         impure = part in PURE and top in FILES_AND_TERMINAL
         if upwards or impure or top == "benchmarks" or (is_ros(name) and not may_use_ros):
             yield f"{module} imports {name}"

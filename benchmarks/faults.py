@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from behavior_pomdp.msg import Status
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
@@ -21,7 +20,6 @@ from std_srvs.srv import SetBool, Trigger
 
 from behavior_pomdp.driving import stops
 from behavior_pomdp.nodes.parameters import NODES
-from behavior_pomdp.sim.drawn_room import draw_room
 from behavior_pomdp.sim.operator import Frames, GeneratedOperator
 from benchmarks.rig import Process, Rig
 
@@ -38,7 +36,7 @@ class Scene:
         self.base = rig.base(stamped=stamped)
         self.statuses = rig.record(Status, "status")
         self.nodes: dict[str, Process] = {}
-        self.operator_present = self.scanning = True
+        self.uncovered = self.scanning = True
         self.nearest = math.inf
         """The range of every beam of the scan, m."""
         self._requests: deque[str] = deque()
@@ -75,15 +73,8 @@ class Scene:
 
     def drive(self, action: str = "forward") -> None:
         """Gesture until the base moves. On a busy machine, dropped frames can spoil a gesture."""
-        self.rig.wait(lambda: self.statuses, "the executor")
         for _ in range(_TRIES):
-            self.rig.wait(lambda: self.status.reason != stops.NO_WATCHDOG, "the watchdog")
-            self.rig.wait(
-                lambda: (
-                    self.status.reason != stops.NO_PICTURES or self.status.state != Status.BLOCKED
-                ),
-                "pictures",
-            )
+            self.rig.wait(self._is_watching, "the nodes to watch for a gesture")
             self.perform(action)
             if self.base.moving and self.status.action == action:
                 return
@@ -96,10 +87,13 @@ class Scene:
         last = max(index for index, velocity in enumerate(velocities) if any(velocity))
         return self.base.times[last + 1] - since
 
+    def _is_watching(self) -> bool:
+        status = self.status
+        blocked = status.state == Status.BLOCKED and status.reason != stops.OPERATOR_LOST
+        return bool(status.state) and not blocked
+
     def _frames(self) -> Frames:
         operator = GeneratedOperator(seed=7)
-        width, height = operator.size
-        elsewhere = np.asarray(draw_room(height, np.random.default_rng(5))[:, :width], np.uint8)
         while True:
             if self._requests:
                 yield from operator.idle(0.5)
@@ -107,7 +101,7 @@ class Scene:
                 yield from operator.idle(0.7)
                 self._requests.popleft()
             for moment, picture in operator.idle(0.2):
-                yield moment, picture if self.operator_present else elsewhere
+                yield moment, picture if self.uncovered else picture // 20
 
     def _scan(self) -> None:
         if self.scanning:
@@ -209,7 +203,7 @@ FAULTS = (
     Fault("the camera repeats a stamp", stops.NO_PICTURES, _stamp_repeats),
     Fault("pictures cannot be decoded", stops.NO_PICTURES, _setting("camera.encoding", "what8")),
     Fault("time jumps back", stops.TIME_JUMP, _time_jumps_back),
-    Fault("the operator vanishes", stops.OPERATOR_LOST, _setting("operator_present", False)),
+    Fault("the camera is covered", stops.OPERATOR_LOST, _setting("uncovered", False)),
     Fault("an obstacle appears", stops.OBSTACLE, _setting("nearest", 0.3)),
     Fault("the scan stalls", stops.NO_SCAN, _setting("scanning", False)),
     Fault("the operator says wrong", stops.WRONG, partial(_said, "training/feedback", False)),

@@ -11,9 +11,17 @@ from typing import Any
 
 import yaml
 
+from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage import bag_mcap, bag_sqlite
-from behavior_pomdp.storage.bag_records import ZSTD_MAGIC, Channel, DamageError, Record, zstd
+from behavior_pomdp.storage.bag_records import (
+    ZSTD_MAGIC,
+    Channel,
+    DamageError,
+    Record,
+    unpack_zstd,
+    zstd,
+)
 from behavior_pomdp.storage.files import natural_key, reading, visible_entries
 
 METADATA = "metadata.yaml"
@@ -85,23 +93,31 @@ class Part:
             self.damage = self.damage or str(error)
 
     def records(self, topics: Collection[str], start: tuple[int, int]) -> Iterator[Record]:
-        """Stream the readable messages on `topics`, from (block, item) `start` on."""
+        """Stream the readable messages on `topics`, from (block, item) `start` on.
+
+        Damage inside a message escapes the survey. It is raised once, and ends the part there.
+        """
         wanted = {key for key in self.counts if self.channels[key].topic in topics}
         if not wanted:
             return
+        good = (start[0], start[1] - 1)
         with reading(self.path):
             if not self._readable.exists():
                 self._restore()
+            stored = self._storage().read_records(self._readable, self.channels, wanted, start[0])
             try:
-                for record in self._storage().read_records(
-                    self._readable, self.channels, wanted, start[0]
-                ):
-                    if (record.block, record.item) > self._last:
+                for record in stored:
+                    place, data = (record.block, record.item), record.data or b""
+                    if place > self._last:
                         return
-                    if (record.block, record.item) >= start:
-                        yield record
-            except DamageError:
+                    if place >= start:
+                        if data.startswith(ZSTD_MAGIC):  # no CDR message starts so
+                            data = unpack_zstd(data, limits.MESSAGE_BYTES)
+                        good = place
+                        yield record._replace(data=data)
+            except DamageError as error:
                 if self.damage is None:
+                    self.damage, self._last = str(error), good
                     raise
 
     def _survey(self) -> None:

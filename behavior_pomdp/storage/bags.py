@@ -11,10 +11,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.bag_parts import METADATA, Part, find_parts, is_storage_name
-from behavior_pomdp.storage.bag_records import ZSTD_MAGIC, DamageError, unpack_zstd
+from behavior_pomdp.storage.bag_records import DamageError
 from behavior_pomdp.storage.files import reading, visible_entries
 
 if TYPE_CHECKING:
@@ -91,6 +90,7 @@ class Bag:
         with reading(path):
             path.stat()
             files = find_parts(self.path) if self.path.is_dir() else [path]
+        self._partial = partial
         self._parts = [Part(file) for file in files]
         counts: Counter[str] = Counter()
         types: dict[str, str] = {}
@@ -101,7 +101,7 @@ class Bag:
                     types[topic] = kind
         self.topics = {topic: Topic(types[topic], counts[topic]) for topic in sorted(types)}
         self.message_count = counts.total()
-        self._report_damage(files, partial)
+        self._report_damage(files)
 
     def messages(
         self, topics: Collection[str] | None = None, start: Position = (0, 0, 0)
@@ -109,17 +109,21 @@ class Bag:
         """Stream the messages on `topics` (by default all) in the order they were recorded."""
         topics = self.topics if topics is None else topics
         for number, part in enumerate(self._parts[start[0] :], start[0]):
+            count = 0
             try:
                 for record in part.records(topics, start[1:] if number == start[0] else (0, 0)):
-                    data = record.data or b""
-                    if data.startswith(ZSTD_MAGIC):  # no CDR message starts so
-                        data = unpack_zstd(data, limits.MESSAGE_BYTES)
+                    count += 1
+                    channel = part.channels[record.channel]
                     position = (number, record.block, record.item)
-                    yield Message(*part.channels[record.channel], record.receipt, position, data)
+                    yield Message(*channel, record.receipt, position, record.data)
             except DamageError as error:
-                raise InputError(f"{part.path} is {error}") from error
+                self._admit(f"{part.path} is {error}; {count:,} messages before that are readable")
 
-    def _report_damage(self, files: list[Path], partial: bool) -> None:
+    def gaps_before(self, message: Message) -> int:
+        """How many times messages were lost to damage before this one."""
+        return sum(part.damage is not None for part in self._parts[: message.position[0]])
+
+    def _report_damage(self, files: list[Path]) -> None:
         faults = [
             f"{file} is {part.damage}"
             for file, part in zip(files, self._parts, strict=True)
@@ -132,7 +136,9 @@ class Bag:
             raise InputError(fault + ("; no message is readable" if "cut short" in fault else ""))
         spans = [part.receipts for part in self._parts if part.receipts]
         seconds = sum(max(last - first, 0) for first, last in spans) / NANOSECONDS
-        readable = f"{fault}; {self.message_count:,} messages ({seconds:.1f} s) are readable"
-        if not partial:
-            raise InputError(f"{readable}: add --partial to use them")
-        logging.getLogger(__name__).warning("%s, and only those are used", readable)
+        self._admit(f"{fault}; {self.message_count:,} messages ({seconds:.1f} s) are readable")
+
+    def _admit(self, damage: str) -> None:
+        if not self._partial:
+            raise InputError(f"{damage}: add --partial to use them")
+        logging.getLogger(__name__).warning("%s, and only those are used", damage)

@@ -4,6 +4,7 @@ Each clip is stored once. Every action is then tried on it, and the feedback is 
 would have given (Hoey and Little, section 5.2), so the bag holds trials and no gesture labels.
 """
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from tempfile import TemporaryDirectory
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.storage.bag_parts import METADATA, is_storage_name
+from behavior_pomdp.storage.bags import is_bag
 from behavior_pomdp.storage.clips import DEFAULT_FPS, is_clip, list_stills, read_clip
 from behavior_pomdp.storage.files import natural_key, reading, visible_entries
 from behavior_pomdp.storage.takes import TakeWriter, Trial, action_name
@@ -74,6 +76,10 @@ def _clips_under(folder: Path, named: bool) -> Iterator[Clip]:
                 raise InputError(
                     f"the clips in {entry} lie too deep: lay {folder} out as <action>/<clip>"
                 )
+        if entries and not clips and not is_bag(action):
+            logging.getLogger(__name__).warning(
+                "left out %r, which holds no video and no folder of stills", str(action)
+            )
         for clip in clips:
             name = clip if named else clip.relative_to(folder)
             yield Clip(clip, action_name(action.name), name.as_posix())

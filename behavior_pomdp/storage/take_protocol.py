@@ -8,7 +8,7 @@ import math
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from behavior_pomdp.errors import InputError
@@ -54,6 +54,10 @@ class Stretch:
     trials: list[Trial] = field(default_factory=list)
     discarded: bool = False
 
+    def after(self, pictures: int) -> "Stretch":
+        """The same take in a stream with `pictures` more in front."""
+        return replace(self, first=self.first + pictures, stop=(self.stop or 0) + pictures)
+
 
 class _Answer(NamedTuple):
     """A trial, with the places of its action and its feedback in the list of events."""
@@ -68,10 +72,12 @@ def action_name(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().lower())
 
 
-def find_stretches(events: Sequence[Event], times: Sequence[int]) -> list[Stretch]:
-    """The takes that have pictures and an answered trial. `times` has one entry a picture."""
+def find_stretches(events: Sequence[Event], times: Sequence[int], marked: bool) -> list[Stretch]:
+    """The takes that have pictures and an answered trial.
+
+    `times` has one entry a picture, and `marked` says that the bag has markers on TAKE.
+    """
     answers = list(_answers(events))
-    marked = any(event.topic == TAKE for event in events)
     stretches = (_marked if marked else _unmarked)(events, answers, _Timeline(times))
     return [s for s in stretches if s.trials and not s.discarded and (s.stop or 0) > s.first]
 

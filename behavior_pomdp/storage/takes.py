@@ -7,9 +7,9 @@
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from behavior_pomdp.arrays import Picture
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage import take_protocol as protocol
 from behavior_pomdp.storage.bag_pictures import PictureClock, decode_pictures, find_picture_topic
-from behavior_pomdp.storage.bags import NANOSECONDS, Bag, Position
+from behavior_pomdp.storage.bags import NANOSECONDS, Bag, Message, Position
 from behavior_pomdp.storage.pictures import decode_grey
 from behavior_pomdp.storage.take_protocol import Event, Trial, action_name
 from behavior_pomdp.storage.take_writer import TakeWriter
@@ -64,11 +64,25 @@ def read_takes(path: Path, topic: str | None = None, partial: bool = False) -> l
     bag = Bag(path, partial)
     namespace = _find_namespace(bag, topic)
     topic = find_picture_topic(bag, topic, namespace)
-    try:
-        frames, events = _read_outline(bag, namespace, topic)
-        stretches = protocol.find_stretches(events, [frame.time for frame in frames])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    roles = {namespace + role: role for role in protocol.TOPIC_TYPES}
+    marked = any(roles.get(name) == protocol.TAKE and n for name, (_, n) in bag.topics.items())
+    frames: list[_Frame] = []
+    stretches: list[protocol.Stretch] = []
+    mirrorings: list[Event] = []
+    # Across lost messages, a trial could be taken for the answer to another take.
+    for _, unbroken in groupby(bag.messages([topic, *roles]), bag.gaps_before):
+        own, events = _read_outline(unbroken, roles, path)
+        try:
+            found = protocol.find_stretches(events, [frame.time for frame in own], marked)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        stretches += [stretch.after(len(frames)) for stretch in found]
+        mirrorings += [
+            event._replace(pictures=event.pictures + len(frames))
+            for event in events
+            if event.topic == protocol.MIRRORED
+        ]
+        frames += own
     if not stretches:
         raise InputError(
             f"{path} has no take with an answered trial: record pictures, then an action on "
@@ -76,7 +90,6 @@ def read_takes(path: Path, topic: str | None = None, partial: bool = False) -> l
         )
     actions = {trial.action for stretch in stretches for trial in stretch.trials}
     limits.check_limit(len(actions), limits.ACTIONS, path, "actions")
-    mirrorings = [event for event in events if event.topic == protocol.MIRRORED]
     takes = []
     for number, stretch in enumerate(stretches, 1):
         own = frames[stretch.first : stretch.stop]
@@ -114,19 +127,22 @@ def _find_namespace(bag: Bag, camera: str | None) -> str:
     return max(around, key=len)
 
 
-def _read_outline(bag: Bag, namespace: str, camera: str) -> tuple[list[_Frame], list[Event]]:
+def _read_outline(
+    messages: Iterable[Message], roles: dict[str, str], path: Path
+) -> tuple[list[_Frame], list[Event]]:
     """The time and place of every picture, and the training messages in order of receipt."""
-    roles = {namespace + role: role for role in protocol.TOPIC_TYPES}
     clock = PictureClock()
     frames: list[_Frame] = []
     events: list[Event] = []
-    for message in bag.messages([camera, *roles]):
-        if message.topic == camera:
+    for message in messages:
+        if message.topic not in roles:
             frames.append(_Frame(clock.time(message), message.receipt, message.position))
             continue
         role = roles[message.topic]
         if message.type != (expected := protocol.TOPIC_TYPES[role]):
-            raise InputError(f"{message.topic} is a {message.type}, and it must be a {expected}")
+            raise InputError(
+                f"{path}: {message.topic} is a {message.type}, and it must be a {expected}"
+            )
         events.append(Event(role, message.decode().data, message.receipt, len(frames)))
     receipts = [frame.receipt for frame in frames]
     if any(later < earlier for earlier, later in pairwise(receipts)):

@@ -1,7 +1,6 @@
 """Track files: CSV with a `time` column in seconds, then channels named a_… and b_…."""
 
 import csv
-import io
 import logging
 import math
 import re
@@ -94,10 +93,14 @@ def _column_name(cell: str) -> str:
     return "time" if _TIME_NAME.fullmatch(name) else name
 
 
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
+
+
 def _find_header(text: str, path: Path) -> tuple[int, str]:
     """The number of the line that names `time` and a channel, and its delimiter."""
     nearest = None
-    for line, content in enumerate(islice(io.StringIO(text), _LINES_ABOVE_HEADER), 1):
+    for line, content in enumerate(islice(_lines(text), _LINES_ABOVE_HEADER), 1):
         for delimiter in _DELIMITERS:
             cells = content.replace('"', "").split(delimiter, 2 * limits.TRACK_CHANNELS)
             names = [name for name in map(_column_name, cells) if name]
@@ -115,14 +118,13 @@ def _find_header(text: str, path: Path) -> tuple[int, str]:
 
 def _rows(text: str, first: int, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
     """Stream (line number, cells) for the rows from line `first` on that are not blank."""
-    lines = islice(io.StringIO(text), first - 1, None)
-    if delimiter == " ":  # the header of numpy.savetxt starts with "# "
-        lines = (line.strip() for line in lines)  # type: ignore[assignment]
+    lines: Iterator[str] = islice(_lines(text), first - 1, None)
+    lines = map(str.strip, lines) if delimiter == " " else lines
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
             if reader.line_num == 1 and delimiter == " " and cells[0] == "#":
-                del cells[0]
+                del cells[0]  # numpy.savetxt starts its header so
             if any(map(str.strip, cells)):
                 yield first - 1 + reader.line_num, cells
     except csv.Error as error:

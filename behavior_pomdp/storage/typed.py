@@ -115,7 +115,7 @@ def read_yaml(path: Path) -> Section:
     path = Path(path)
     # Text pasted from a web page is indented with no-break spaces, which YAML takes for letters.
     text = read_text(path, limits.YAML_BYTES).replace("\xa0", " ")
-    text = re.sub(r"[ \t]+$", "", text, flags=re.MULTILINE) if "\t\n" in text + "\n" else text
+    text = "\n".join(line.rstrip() for line in text.split("\n"))  # it refuses trailing tabs too
     try:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:

@@ -135,6 +135,15 @@ def test_a_cut_bag_says_how_much_is_readable(tmp_path, storage, compression, cap
     assert "only those are used" in caplog.text
 
 
+def test_damage_inside_a_compressed_message_is_reported_when_reached(tmp_path):
+    bag = record(tmp_path / "bag", camera(range(5)), compression="message")
+    with closing(sqlite3.connect(storage_file(bag))) as database, database:
+        database.execute("UPDATE messages SET data = substr(data, 1, 20) WHERE id = 4")
+    with pytest.raises(InputError, match=r"bag\.db3 is damaged.*3 messages before that"):
+        levels(bag)
+    assert levels(bag, partial=True) == [0, 1, 2]
+
+
 def mcap(chunk):
     """Three messages of a type whose definition is nonsense, packed by `chunk`."""
 

@@ -55,6 +55,12 @@ def test_spellings_of_one_action_are_joined_across_folders(tmp_path):
     assert [time for time, _ in takes[0].pictures()] == [0, 0.25, 0.5]
 
 
+def test_an_action_with_no_known_clip_is_named(clips, caplog):
+    (clips / "unused/take.heic").touch()
+    assert {clip.action for clip in find_clips([clips])} == {"left", "none"}
+    assert "unused', which holds no video" in caplog.text
+
+
 def test_first_counts_in_natural_order(clips):
     assert [clip.name for clip in find_clips([clips], first=1)] == ["left/t2.mp4", "none/t1.avi"]
 

@@ -12,7 +12,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
-from storage_samples import encode, flat, record, scene, seeded, snapshot, value
+from storage_samples import encode, flat, record, scene, seeded, snapshot, storage_file, value
 
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.storage import bag_mcap, bag_sqlite
@@ -229,6 +229,19 @@ def test_a_clock_that_is_set_back_mixes_no_takes(tmp_path):
 def test_a_bag_that_cannot_train_says_why(tmp_path, script, cause):
     with pytest.raises(InputError, match=cause):
         read_takes(live(tmp_path / "bag", 2, script))
+
+
+def test_no_trial_reaches_across_a_lost_part(tmp_path):
+    said = [("take", "begin"), ("action", "left"), ("feedback", True)]
+    messages = []
+    for level in range(4):
+        take = [(f"/training/{topic}", level, value(data)) for topic, data in said]
+        messages += [take[0], ("/image_raw", level, flat(level)), *take[1:]]
+    (tmp_path / "bag").mkdir()
+    # The lost part holds the trial of take 1 and the picture of take 2.
+    for part, kept in {0: messages[:6], 2: messages[10:]}.items():
+        storage_file(record(tmp_path / f"r_{part}", kept)).rename(tmp_path / f"bag/r_{part}.db3")
+    assert outline(tmp_path / "bag", partial=True) == [(0, 0, LEFT), (3, 3, LEFT)]
 
 
 def test_two_robots_in_one_bag_are_not_mixed(tmp_path):

@@ -12,10 +12,12 @@ from behavior_pomdp.decision.iohmm import Posterior, Tables, estimate, infer
 from behavior_pomdp.decision.task import Task
 from behavior_pomdp.errors import TrainingError
 
+Fitted = TypeVar("Fitted", bound="Fittable")
 Models = TypeVar("Models", bound="Displays")
+Growing = TypeVar("Growing", bound="Splittable")
 
 
-class Displays(Protocol):
+class Fittable(Protocol):
     """P(video | display) for each display, bound to the training takes. Methods return copies.
 
     `weights` is the (takes, displays) posterior over the displays as they stand before the call.
@@ -29,8 +31,12 @@ class Displays(Protocol):
     def log_prior(self) -> float:
         """Log prior density of the parameters, which is part of the objective."""
 
-    def updated(self: Models, weights: Floats) -> Models:
+    def updated(self: Fitted, weights: Floats) -> Fitted:
         """One M-step."""
+
+
+class Displays(Fittable, Protocol):
+    """Display models that can become fewer."""
 
     def without(self: Models, display: int) -> Models:
         """Delete a display. The others keep their order."""
@@ -38,7 +44,11 @@ class Displays(Protocol):
     def merged(self: Models, kept: int, dropped: int, weights: Floats) -> Models:
         """Let `kept` cover the takes of both, then delete `dropped`."""
 
-    def split(self: Models, display: int, weights: Floats, rng: np.random.Generator) -> Models:
+
+class Splittable(Displays, Protocol):
+    """Display models that can also become more."""
+
+    def split(self: Growing, display: int, weights: Floats, rng: np.random.Generator) -> Growing:
         """Share a display's takes with a new display, which comes last."""
 
 
@@ -71,10 +81,10 @@ class Monitor:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit(Generic[Models]):
+class Fit(Generic[Fitted]):
     """The best parameters that a run of EM reached."""
 
-    displays: Models
+    displays: Fitted
     tables: Tables
     weights: Floats
     """(takes, displays) the posterior under those parameters."""
@@ -86,11 +96,11 @@ class Fit(Generic[Models]):
 def fit(
     task: Task,
     episodes: Episodes,
-    displays: Models,
+    displays: Fitted,
     weights: Floats,
     iterations: int,
     tolerance: float,
-) -> Fit[Models]:
+) -> Fit[Fitted]:
     """Run EM until a step gains under `tolerance` nats a take. `weights` start the tables."""
     monitor = Monitor(iterations, tolerance * len(weights))
     tables = estimate(task, episodes, Posterior.guessed(weights))

@@ -1,7 +1,7 @@
 """What the learner is told about each take: its context, the actions tried and what followed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,12 @@ class Episodes:
     def episode_of_take(self) -> Integers:
         """(takes,) counted from 0."""
         return np.cumsum(self.previous_actions == START) - 1
+
+    def first(self, takes: int) -> "Episodes":
+        """Only the first takes, with their trials."""
+        early = self.with_trials_of(np.arange(len(self.contexts)) < takes)
+        previous = self.previous_actions[:takes]
+        return replace(early, contexts=self.contexts[:takes], previous_actions=previous)
 
     def with_trials_of(self, takes: Flags) -> "Episodes":
         """The same takes, with the trials of all but the marked ones withheld."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from behavior_pomdp.arrays import Flags, Floats
 from behavior_pomdp.decision.behaviour import Behaviour, Round
-from behavior_pomdp.decision.em import Models, fit
+from behavior_pomdp.decision.em import Fitted, Models, fit
 from behavior_pomdp.decision.episodes import Episodes
 from behavior_pomdp.decision.factors import DISPLAY, union
 from behavior_pomdp.decision.iohmm import display_frequencies, tally
@@ -46,10 +46,10 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Learned(Generic[Models]):
+class Learned(Generic[Fitted]):
     """The displays, the (takes, displays) posterior over them, and what they mean."""
 
-    displays: Models
+    displays: Fitted
     weights: Floats
     behaviour: Behaviour
 
@@ -78,10 +78,10 @@ def learn(
 def refit(
     task: Task,
     episodes: Episodes,
-    displays: Models,
+    displays: Fitted,
     weights: Floats,
     settings: Settings,
-) -> Learned[Models]:
+) -> Learned[Fitted]:
     """Run EM and solve the MDP, with the number of displays fixed."""
     fitted = fit(task, episodes, displays, weights, settings.iterations, settings.tolerance)
     q = action_values(task, fitted.tables)

@@ -9,13 +9,13 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "behavior_pomdp"
 
 # A part is a module or subpackage of behavior_pomdp. It may import its own layer and those before.
-BASICS = {"__init__", "arrays", "compiled", "errors", "gaussians", "limits"}
+BASICS = {"arrays", "compiled", "errors", "gaussians", "limits"}
 PURE = {"vision", "displays", "decision", "driving", "arl"}
 LAYERS = [
     BASICS,
     PURE,
     {"model"},
-    {"storage", "resources"},
+    {"storage", "resources", "__init__"},
     {"pipeline", "training", "api", "evaluation", "report"},
     {"nodes", "sim", "experiments", "msg", "srv"},
     {"cli", "__main__"},
@@ -51,8 +51,8 @@ def faults(module, source):
     part = module.with_suffix("").parts[0]
     may_use_ros = part == "nodes" or (part == "sim" and "bridge" in module.stem)
     for name in imported(module, source):
-        top, second, *_ = [*name.split("."), "__init__"]
-        upwards = top == "behavior_pomdp" and rank(second) > rank(part)
+        top, *inner = name.split(".")
+        upwards = top == "behavior_pomdp" and inner and rank(inner[0]) > rank(part)
         impure = part in PURE and top in FILES_AND_TERMINAL
         if upwards or impure or top == "benchmarks" or (is_ros(name) and not may_use_ros):
             yield f"{module} imports {name}"

@@ -4,13 +4,20 @@ import argparse
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, progress, report, say
-from behavior_pomdp.cli.options import add_bag_reading, add_model, add_viewing
+from behavior_pomdp.cli.options import add_bag_reading, add_model, add_viewing, check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add_model(parser)
     parser.add_argument("source", type=Path, metavar="VIDEO_OR_BAG")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE.mp4",
+        help="also write a video that shows the region, the flow, the belief and the command",
+    )
     add_viewing(parser)
     add_bag_reading(parser)
     add_json_option(parser)
@@ -19,14 +26,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Print a row for each recognised gesture."""
     from behavior_pomdp import api
+    from behavior_pomdp.report.video import replay_to_video
     from behavior_pomdp.storage.sources import read_pictures
 
     model = api.load_model(arguments.model)
     frames = read_pictures(arguments.source, arguments.topic, grey=True, partial=arguments.partial)
+    shown, output = progress(frames, "pictures"), arguments.output
+    if output:
+        check_output(output, [arguments.model, arguments.source], (".mp4",))
+        context = model.behaviour.context_index(arguments.context)
+        gestures = replay_to_video(model, shown, output, arguments.mirrored, context)
+    else:
+        gestures = api.replay(model, shown, arguments.mirrored, arguments.context)
     count = 0
-    for found in api.replay(
-        model, progress(frames, "pictures"), arguments.mirrored, arguments.context
-    ):
+    for found in gestures:
         count += 1
         row = {"time": found.time, "action": found.action, "probability": found.probability}
         report(
@@ -34,4 +47,6 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if not count:
         say("No gesture was recognised.")
+    if output:
+        say(f"Wrote {output}")
     return 0

@@ -1,4 +1,4 @@
-"""The nodes' parameters: the shipped file, then the user's files and `-p` rules in their order.
+"""The nodes' parameters: the shipped file, the model's, then the user's files and `-p` rules.
 
 They are read here and not by rcl, which passes over a misspelt name in silence. A limit on speed
 that is silently ignored is a hazard.
@@ -17,6 +17,7 @@ from behavior_pomdp.driving.settings import DrivingSettings
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.resources import share_path
+from behavior_pomdp.storage.companion import companion_of
 from behavior_pomdp.storage.typed import Section, check_keys, read_yaml
 
 NODES = ("camera_tracker", "display_recognizer", "belief_updater", "policy_executor", "watchdog")
@@ -78,6 +79,7 @@ class Parameters:
                 self._add_rule(_value_after(word, remaining))
             else:
                 self.other_arguments.append(word)
+        self._add_companion(after=len(shipped))
 
     def of(self, kind: str, full_name: str = "") -> dict[str, Any]:
         """The values for the node of this kind that runs under `full_name`."""
@@ -92,6 +94,14 @@ class Parameters:
                     if name.partition(".")[0] in own:
                         values[name] = value
         return values
+
+    def _add_companion(self, after: int) -> None:
+        """What `teach` left beside the model counts for less than anything the user gives."""
+        model = next(filter(None, (self.of(kind)["model"] for kind in reversed(NODES))), "")
+        if model and (path := companion_of(Path(model).expanduser())).is_file():
+            self._layers, given = self._layers[:after], self._layers[after:]
+            self._add_file(path)
+            self._layers += given
 
     def _add_file(self, path: Path) -> None:
         root = read_yaml(path)

@@ -1,0 +1,149 @@
+"""`teach --feedback` and `teach --while-driving`: learning from right and wrong."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from behavior_pomdp.cli.teach_sitting import Sitting
+from behavior_pomdp.cli.teach_studio import Quit, Studio
+from behavior_pomdp.decision.policy import NO_COMMAND, Decision
+from behavior_pomdp.decision.task import robot_game
+from behavior_pomdp.errors import InputError, SetupError
+from behavior_pomdp.teaching.answers import Answers
+from behavior_pomdp.teaching.corrections import Corrections
+from behavior_pomdp.teaching.game import Game
+from behavior_pomdp.teaching.learner import Retraining, learn
+from behavior_pomdp.teaching.prompt import Prompt
+from behavior_pomdp.teaching.watcher import ANY_MOVEMENT, Watcher
+
+_LAST_SWAP = 5.0
+"""s for which a sitting that is ending waits for the robot to stand."""
+
+
+def learn_from_feedback(sitting: Sitting) -> None:
+    """Let the robot try actions until the operator ends the sitting, and then train."""
+    from behavior_pomdp.nodes.trial_executor import TrialExecutor
+
+    studio = sitting.studio
+    sitting.ask_whether_to_add()
+    actions = [
+        a for a in dict.fromkeys([*sitting.stock.actions, *sitting.actions]) if a != NO_COMMAND
+    ]
+    if not actions:
+        raise InputError(f"`{NO_COMMAND}` is no gesture: name some actions too")
+    sitting.ask_for_motions(actions)
+    bags, model = sitting.stock.bags, None
+    if bags:
+        job = sitting.learner.submit(learn, bags, sitting.vision)
+        model = studio.wait(job, Prompt("Training on the earlier recordings"))
+    vision, mirrored = (model.vision, model.mirrored) if model else (ANY_MOVEMENT, studio.mirrored)
+    studio.watcher = Watcher(vision, flip=studio.mirrored != mirrored)
+
+    teacher = sitting.make_teacher()
+    teacher.take_answers(sitting.arguments.buttons)
+    teacher.declare_mirroring(studio.mirrored)
+    robot = TrialExecutor(teacher.host, sitting.motions)
+    with sitting.journal() as journal, teacher.spinning(robot, watchdog=sitting.words):
+        answers = Answers(studio.watcher, journal)
+        game = Game(actions, studio.watcher, answers, robot, np.random.default_rng())
+        game.model = model
+        retraining = Retraining(sitting.learner, answers, bags, vision)
+        studio.roll()
+        with suppress(Quit, KeyboardInterrupt):
+            while True:
+                if teacher.executors() > 1:
+                    raise SetupError("`run` is driving this robot: end it, or use --while-driving")
+                if sight := studio.look():
+                    robot.see(sight.features)
+                    game.step(sight)
+                _pass_answers(studio, game, actions)
+                game.model = retraining.poll(mirrored) or game.model
+                studio.show(game.prompt, _keys(actions))
+    if answers.count:
+        tries = game.first_tries[-10:]
+        sitting.verdict = (
+            f"{game.interactions} answers. "
+            f"Right at the first try: {sum(tries)} of the last {len(tries)}."
+        )
+        job = sitting.learner.submit(learn, sitting.stock.bags, sitting.vision)
+        sitting.save(studio.wait(job, Prompt("Training")))
+
+
+def correct_while_driving(sitting: Sitting) -> None:
+    """Record answers to a running executor's decisions, and keep its model up to date."""
+    from behavior_pomdp.nodes.model_swap import ModelSwap
+
+    studio, model, stock = sitting.studio, sitting.earlier, sitting.stock
+    path = sitting.workspace.model
+    if model is None:
+        raise InputError(f"{path} is no model: give -o the file that `run` is driving with")
+    if model.behaviour.task.name != robot_game(model.actions).name:
+        raise InputError(f"{path} has a task of its own: record a bag, and use `train --task`")
+    # Corrections alone would make a far worse model than the one that they replace.
+    if stock.takes.total() < sum(note.said is not None for note in model.takes):
+        raise InputError(f"{path} learned from takes that are not here: add their bags, --with BAG")
+    actions = [action for action in model.actions if action != NO_COMMAND]
+    studio.watcher = Watcher(model.vision, flip=studio.mirrored != model.mirrored)
+
+    teacher, swap = sitting.make_teacher(), ModelSwap()
+    sitting.callback(swap.destroy_node)
+    teacher.take_answers(sitting.arguments.buttons)
+    teacher.take_decisions()
+    with sitting.journal() as journal, teacher.spinning():
+        answers = Answers(studio.watcher, journal)
+        corrections = Corrections(studio.watcher, answers)
+        retraining = Retraining(sitting.learner, answers, stock.bags, model.vision)
+
+        def caught_up() -> bool:
+            if newer := retraining.poll(model.mirrored):
+                sitting.save(newer)
+                swap.wanted = newer.fingerprint
+            swap.poll()
+            return not retraining.busy
+
+        studio.roll()
+        with suppress(Quit, KeyboardInterrupt):
+            while True:
+                if sight := studio.look():
+                    corrections.step(sight)
+                _pass_answers(studio, corrections, actions)
+                state = swap.outcome if caught_up() else "Retraining."
+                prompt = corrections.prompt
+                if not teacher.executors():
+                    prompt = Prompt("Waiting for `run`", f"Start it with --model {path}")
+                studio.show(replace(prompt, note=f"{prompt.note} {state}".strip()), _keys(actions))
+        corrections.conclude()
+        studio.until(caught_up, Prompt("Training"))
+        deadline = time.monotonic() + _LAST_SWAP
+        studio.until(
+            lambda: caught_up() and (not swap.wanted or time.monotonic() > deadline),
+            Prompt("Swapping the model in"),
+        )
+        sitting.verdict = swap.outcome if not swap.wanted else "The robot has not taken it up yet."
+
+
+def _pass_answers(studio: Studio, pupil: Game | Corrections, actions: Sequence[str]) -> None:
+    """Hand on what came by topic, by joystick and by key."""
+    assert studio.teacher is not None
+    while studio.inbox.events:
+        event = studio.inbox.events.popleft()
+        if not isinstance(event, Decision):
+            pupil.answer(event)
+        elif isinstance(pupil, Corrections):
+            pupil.decided(event)
+    meanings = {"x": NO_COMMAND, **{str(key): name for key, name in enumerate(actions[:9], 1)}}
+    if (key := studio.key()) in ("y", "n", " "):
+        studio.teacher.answer(key == "y")
+    elif key in meanings:
+        studio.teacher.answer(meanings[key] == pupil.asking)
+        pupil.meant(meanings[key])
+    elif key == "s":
+        pupil.skip()
+
+
+def _keys(actions: Sequence[str]) -> str:
+    numbered = "   ".join(f"{key} {name}" for key, name in enumerate(actions[:9], 1))
+    return f"y right   n or space wrong   s skips   q finishes\nI meant: {numbered}   x no gesture"

@@ -1,0 +1,99 @@
+"""`teach` with prompts: record, train, test on takes left out, and ask again where it errs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from behavior_pomdp.cli.teach_keys import ENTER
+from behavior_pomdp.cli.teach_sitting import Sitting
+from behavior_pomdp.cli.teach_studio import Quit, Studio
+from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.errors import InputError
+from behavior_pomdp.evaluation import Evaluation
+from behavior_pomdp.teaching.learner import assess, learn
+from behavior_pomdp.teaching.lesson import Lesson
+from behavior_pomdp.teaching.plan import Cue, cues_for, first_cues
+from behavior_pomdp.teaching.prompt import Prompt
+from behavior_pomdp.teaching.verdict import verdict_on, weak_actions
+
+_MORE_TAKES, _MORE_ROUNDS = 2, 2
+_SILENCES, _MORE_SILENCES = 8, 2
+"""Takes in a row without movement which show that the operator has left: in the first round, and
+in a further one."""
+_MIRROR = (
+    "Stand where you will drive from. The preview should act like a mirror: raise your left hand, "
+    "and if it shows on the right, press m."
+)
+
+
+def guide(sitting: Sitting) -> None:
+    """Hold a guided sitting."""
+    studio = sitting.studio
+    if sitting.uses_ros:
+        sitting.enter_context(sitting.make_teacher().spinning())
+    studio.roll()
+    sitting.ask_whether_to_add()
+    if sitting.actions == [NO_COMMAND] and not sitting.stock.bags:
+        raise InputError(f"`{NO_COMMAND}` is no gesture: name some actions too")
+    cues = first_cues(sitting.actions, sitting.arguments.takes, sitting.stock.takes)
+    wanted = _begin(studio, cues, may_skip=bool(sitting.stock.bags))
+    if wanted and not _record(sitting, cues, _SILENCES).done:
+        raise InputError(f"nothing moved in {_SILENCES} takes in a row: check camera and light")
+    evaluation = _train(sitting)
+    for _ in range(_MORE_ROUNDS):
+        if not (weak := weak_actions(evaluation)):
+            return
+        cues = cues_for(Counter(dict.fromkeys(weak, _MORE_TAKES)))
+        note = f"{sitting.verdict} More takes will help; q finishes without."
+        if not (lesson := _record(sitting, cues, _MORE_SILENCES, note)).saved:
+            return
+        evaluation = _train(sitting)
+        if not lesson.done:
+            return
+
+
+def _begin(studio: Studio, cues: Sequence[Cue], may_skip: bool) -> bool:
+    """Settle the mirroring. Returns whether to record."""
+    names = dict.fromkeys(cue.action for cue in cues if cue.action != NO_COMMAND)
+    prompt = Prompt(
+        "Press Enter to begin", f"To record: {', '.join(names) or 'background'}.", "ask"
+    )
+    keys = f"Enter begins   m mirrors   {'t only trains   ' if may_skip else ''}q quits"
+    while studio.attended and (key := studio.key()) != ENTER:
+        if key == "t" and may_skip:
+            return False
+        studio.mirrored ^= key == "m"
+        studio.look()
+        studio.show(replace(prompt, note=_MIRROR), keys)
+    return True
+
+
+def _record(sitting: Sitting, cues: Sequence[Cue], patience: int, preface: str = "") -> Lesson:
+    """Go through the cues. With a `preface` a model stands already, and q ends only this round."""
+    studio = sitting.studio
+    actions = list(dict.fromkeys([*sitting.stock.actions, *sitting.actions, NO_COMMAND]))
+    with sitting.journal() as journal, suppress(*[Quit] if preface else []):
+        lesson = Lesson(cues, actions, studio.watcher, journal, preface)
+        while not lesson.done and lesson.silences < patience:
+            studio.show(lesson.prompt, "r redoes the last take   space pauses   q quits")
+            if (key := studio.key()) == "r":
+                lesson.redo()
+            elif key == " ":
+                lesson.toggle_pause()
+            if sight := studio.look():
+                lesson.step(sight)
+    return lesson
+
+
+def _train(sitting: Sitting) -> Evaluation | None:
+    studio, problem = sitting.studio, (sitting.stock.bags, sitting.vision)
+    learning = sitting.learner.submit(learn, *problem)
+    assessing = sitting.learner.submit(assess, *problem)
+    if sitting.model is None:
+        sitting.ask_for_motions(list(sitting.stock.actions))
+    sitting.save(studio.wait(learning, Prompt("Training")))
+    sitting.verdict = ""
+    evaluation = studio.wait(assessing, Prompt("Testing on takes left out"))
+    sitting.verdict = verdict_on(evaluation)
+    return evaluation

@@ -1,0 +1,207 @@
+"""What every way of teaching shares: the checks, the questions, training and the last words."""
+
+import argparse
+import shlex
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cv2
+
+from behavior_pomdp.cli.console import say
+from behavior_pomdp.cli.run import ros_arguments
+from behavior_pomdp.cli.teach_keys import ENTER
+from behavior_pomdp.cli.teach_studio import Quit, Studio
+from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.driving.velocity import Velocity
+from behavior_pomdp.errors import InputError
+from behavior_pomdp.model import GestureModel
+from behavior_pomdp.nodes.host import ros_running
+from behavior_pomdp.nodes.parameters import Parameters, driving_settings
+from behavior_pomdp.storage.takes import action_name
+from behavior_pomdp.storage.text import suggestion
+from behavior_pomdp.summary import describe
+from behavior_pomdp.teaching.journal import Journal
+from behavior_pomdp.teaching.learner import Learner
+from behavior_pomdp.teaching.motions import motion_menu, parse_motion
+from behavior_pomdp.teaching.plan import DEFAULT_ACTIONS, action_names
+from behavior_pomdp.teaching.prompt import Prompt
+from behavior_pomdp.teaching.workspace import Workspace
+from behavior_pomdp.vision.features import VisionSettings
+
+if TYPE_CHECKING:
+    from behavior_pomdp.nodes.teacher import Teacher
+
+_MOST_TAKES = 100
+
+
+class Sitting(ExitStack):
+    """One run of `teach`. Bad arguments are refused before the camera opens."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        super().__init__()
+        self.arguments = arguments
+        if not 2 <= arguments.takes <= _MOST_TAKES:
+            raise InputError(f"--takes must be from 2 to {_MOST_TAKES}, not {arguments.takes}")
+        if min(arguments.buttons) < 0 or len(set(arguments.buttons)) < 2:
+            raise InputError("--buttons takes two different numbers, counted from 0")
+        if arguments.while_driving and (arguments.camera or arguments.actions):
+            raise InputError(
+                "--while-driving has the camera and the actions of `run`: name neither"
+            )
+        self._named = action_names(arguments.actions) if arguments.actions else None
+        self.workspace = Workspace(arguments.output, arguments.bags)
+        self.words = ["--ros-args"]
+        for path in arguments.config:
+            self.words += ["--params-file", path]
+        self.words += [*ros_arguments(arguments), "-p", f"model:='{arguments.output}'"]
+        self.parameters = Parameters(self.words)
+        self._velocities = driving_settings(self.parameters.of("policy_executor")).velocities
+        self.earlier = self.workspace.earlier_model()
+        self.stock = self.workspace.stock()
+        if arguments.fresh:
+            self.start_afresh()
+        self.motions: dict[str, Velocity] = {}
+        for name, *speeds in arguments.motion:
+            if (action := action_name(name)) not in (known := [*self.actions, *self.stock.actions]):
+                raise InputError(f"--motion names {name!r}: {suggestion(action, known)}")
+            self.motions[action] = parse_motion(speeds)
+        self.model: GestureModel | None = None
+        """The last one saved."""
+        self.verdict = ""
+        self._recorded = False
+
+    @property
+    def actions(self) -> list[str]:
+        """Those that this sitting is about."""
+        before = [action for action in self.stock.actions if action != NO_COMMAND]
+        return self._named or before or list(DEFAULT_ACTIONS)
+
+    @property
+    def vision(self) -> VisionSettings:
+        """An earlier model's region. Whether it is a close-up is for the takes to say."""
+        added = self.earlier if self.stock.bags else None
+        return replace(added.vision, close_up=False) if added else VisionSettings()
+
+    def __enter__(self) -> "Sitting":
+        arguments = self.arguments
+        cv2.setNumThreads(1)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, signal.default_int_handler)
+        # While `run` drives, it or a driver has the camera.
+        self._topic = arguments.topic or ("image_raw" if arguments.while_driving else None)
+        self.uses_ros = self._topic is not None or arguments.feedback
+        mirrored = arguments.mirrored
+        if mirrored is None:
+            mirrored = self.parameters.of("camera_tracker")["mirrored"]
+        with ExitStack() as stack:
+            if self.uses_ros:
+                stack.enter_context(ros_running(self.parameters.other_arguments))
+            camera = (arguments.camera or "0") if self._topic is None else None
+            studio = Studio(camera, arguments.preview, mirrored)
+            self.learner = stack.enter_context(Learner())
+            stack.callback(self._sum_up)
+            self.studio = stack.enter_context(studio)
+            self.push(stack.pop_all())
+        return self
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> bool:
+        super().__exit__(kind, error, traceback)
+        return kind is Quit
+
+    def start_afresh(self) -> None:
+        """Leave this model's earlier recordings out."""
+        self.workspace.start_afresh()
+        self.stock = self.workspace.stock()
+
+    def make_teacher(self) -> "Teacher":
+        """The node, not yet spinning."""
+        from behavior_pomdp.nodes.teacher import Teacher
+
+        self.studio.teacher = Teacher(self.parameters, self.studio.inbox, self._topic)
+        return self.studio.teacher
+
+    @contextmanager
+    def journal(self) -> Iterator[Journal]:
+        """A new bag, which joins the stock if the block ends well."""
+
+        def new_bag() -> Path:
+            self._recorded = True
+            return self.workspace.new_bag()
+
+        with Journal(new_bag, self.studio.mirrored) as journal:
+            yield journal
+        self.stock = self.workspace.stock()
+
+    def ask_whether_to_add(self) -> None:
+        """Earlier recordings are added to, unless the operator says otherwise."""
+        if self.studio.attended and self.stock.bags and not self.arguments.fresh:
+            held = ", ".join(f"{name} {count}" for name, count in self.stock.takes.items())
+            prompt = Prompt("Add to the earlier recordings?", f"Takes so far: {held}.", "ask")
+            keys = "Enter adds to them   f starts afresh, and sets them aside   q quits"
+            if self.studio.choose(prompt, {ENTER: False, "f": True}, keys):
+                self.start_afresh()
+
+    def ask_for_motions(self, actions: list[str]) -> None:
+        """For each of `actions` that is new and has no velocity."""
+        known = {NO_COMMAND, *self._velocities, *self.motions}
+        known.update(self.earlier.actions if self.earlier else ())
+        menu = motion_menu(self._velocities)
+        labels = [*menu, "other speeds"]
+        offer = "\n".join(f"{key}  {label}" for key, label in enumerate(labels, 1))
+        for action in (
+            action for action in actions if action not in known and self.studio.attended
+        ):
+            prompt = Prompt(f"What should the robot do for: {action}?", offer, "ask")
+            label = self.studio.choose(prompt, {str(k): v for k, v in enumerate(labels, 1)}, "")
+            prompt = replace(prompt, detail="Type m/s forwards and rad/s to the left: 0.1 -0.2")
+            while label not in menu and action not in self.motions:
+                try:
+                    self.motions[action] = parse_motion(self.studio.type_in(prompt).split())
+                except InputError as error:
+                    prompt = replace(prompt, note=str(error))
+            if (motion := menu.get(label)) is not None:
+                self.motions[action] = motion
+
+    def save(self, model: GestureModel) -> None:
+        """Write the model and what goes with it."""
+        self.workspace.save(model, self.motions, self.studio.mirrored)
+        self.model = model
+
+    def _sum_up(self) -> None:
+        """Once the screen is given back, also after an error."""
+        workspace, lines = self.workspace, [f"Left out: {cause}" for cause in self.stock.unusable]
+        if self.model:
+            lines += [describe(self.model), self.verdict, *self._motion_lines(self.model)]
+        if self._recorded:
+            goes_on = "" if self.model else " The same command goes on from them."
+            lines.append(f"The takes are in {workspace.recordings}.{goes_on}")
+        if workspace.kept:
+            lines.append(f"What this replaced is in {workspace.kept}.")
+        if self.model:
+            lines.append(f"Wrote {workspace.model}. Drive with:\n  {self._run_command()}")
+        with suppress(OSError):  # The terminal may have hung up.
+            for line in filter(None, lines):
+                say(line)
+
+    def _motion_lines(self, model: GestureModel) -> Iterator[str]:
+        for action in model.actions:
+            if (motion := self.motions.get(action)) is not None:
+                yield f"{action}: {motion.linear:g} m/s forwards, {motion.angular:g} rad/s left"
+            elif action != NO_COMMAND and action not in self._velocities:
+                yield f"{action}: no motion; it is only published on `gesture`"
+
+    def _run_command(self) -> str:
+        words = ["behavior-pomdp", "run", "--model", str(self.workspace.model)]
+        for path in self.arguments.config:
+            words += ["--config", path]
+        rest = ros_arguments(self.arguments)
+        if self._topic is None:
+            words += ["--source", self.arguments.camera or "0"]
+        elif self._topic != "image_raw":
+            rest = ["-r", f"image_raw:={self._topic}", *rest]
+        return shlex.join([*words, "--ros-args", *rest] if rest else words)

@@ -1,0 +1,89 @@
+"""The executor while the robot explores: every stop of driving, and slow, brief motions."""
+
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future, TimeoutError
+from dataclasses import replace
+
+from std_msgs.msg import String
+
+from behavior_pomdp.driving import stops
+from behavior_pomdp.driving.velocity import Velocity
+from behavior_pomdp.errors import InputError
+from behavior_pomdp.nodes.host import Host
+from behavior_pomdp.nodes.policy_executor import PolicyExecutor
+from behavior_pomdp.vision.features import Features
+
+MOST_LINEAR, MOST_ANGULAR, LONGEST_MOTION = 0.1, 0.3, 1.0
+"""m/s, rad/s and s. Lower limits among the parameters still hold."""
+_PATIENCE = 2.0
+
+
+class TrialExecutor(PolicyExecutor):
+    """Obeys the game and not a model. Its public members are for the main thread."""
+
+    def __init__(self, host: Host, motions: Mapping[str, Velocity]) -> None:
+        super().__init__(host)
+        usual = self._driver.settings
+        self._driver.settings = replace(
+            usual,
+            velocities={**usual.velocities, **motions},
+            max_linear=min(usual.max_linear, MOST_LINEAR),
+            max_angular=min(usual.max_angular, MOST_ANGULAR),
+            motion_time=min(usual.motion_time, LONGEST_MOTION),
+            turn_back=False,
+        )
+        self._stamp = 0.0
+
+    @property
+    def moving(self) -> bool:
+        """Whether the robot is under way."""
+        return self._driver.moving
+
+    @property
+    def fault(self) -> str:
+        """What keeps it from moving. Late pictures are the game's own doing, and pass."""
+        fault = self._driver.health.fault(time.monotonic())
+        return "" if fault == stops.NO_PICTURES else fault
+
+    def see(self, features: Features) -> None:
+        """Note that a picture has been looked at. Without these the robot stops."""
+
+        def note() -> None:
+            self._stamp = features.time
+            self._driver.see(time.monotonic(), features.time, features.operator_lost)
+            self._react()
+
+        self.host.loop.call_soon(note)
+
+    def announce(self, start: float, end: float) -> None:
+        """Tell any recorder the stamps of the take that the next actions answer."""
+        self._takes.publish(String(data=f"window {start:.6f} {end:.6f}"))
+
+    def attempt(self, action: str) -> str:
+        """Do the action once. Returns why not, if it does not."""
+        outcome: Future[str] = Future()
+
+        def obey() -> None:
+            if outcome.set_running_or_notify_cancel():
+                refusal = self._driver.obey(time.monotonic(), action, self._stamp, False)
+                self._tick()
+                # An action without a motion is only named on the screen.
+                refusal = "" if refusal == stops.NO_VELOCITY else refusal
+                if not refusal:
+                    self._actions.publish(String(data=action))
+                outcome.set_result(refusal)
+
+        self.host.loop.call_soon(obey)
+        try:
+            return outcome.result(_PATIENCE)
+        except TimeoutError:
+            return stops.EXECUTOR_LATE if outcome.cancel() else outcome.result()
+
+    def _load(self, path: str) -> None:
+        if hasattr(self, "_fingerprint"):
+            raise InputError("the robot is learning from feedback, and follows no model")
+        self._fingerprint, self._model_path, self._without_velocity = "learning", path, ""
+
+    def _listen(self) -> None:
+        """No belief may move the robot."""

@@ -24,8 +24,9 @@ $(BIN)/python:
 # The folders are listed too, so that removing a message also rebuilds.
 $(VENV)/installed: CMakeLists.txt package.xml pyproject.toml setup.py requirements.txt \
 		constraints.txt $(wildcard cmake/* msg msg/* srv srv/*) | $(BIN)/python
-	@echo "Installing into $(VENV) and building the messages. This takes a minute or two."
+	@echo "Installing into $(VENV) and compiling. This takes about two minutes."
 	$(PIP) --editable ".[ros,dev]" $(PINS)
+	$(BIN)/python -m behavior_pomdp.sim.precompile
 	@touch $@
 
 demo: install ## train on a generated operator and drive a simulated base
@@ -43,7 +44,12 @@ $(VENV)/peers: $(VENV)/installed
 	$(PIP) --editable ".[bench]"
 	@touch $@
 
-bench: $(VENV)/peers ## measure beside the peers
+# MediaPipe brings a second OpenCV, so it lives apart. Where it has no wheel, the rest still runs.
+.venv-mediapipe/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet mediapipe==0.10.14 && touch $@ || rm -r $(@D)
+
+bench: $(VENV)/peers .venv-mediapipe/installed ## measure beside the peers, into docs/benchmarks.md
 	$(BIN)/python -m benchmarks $(ARGS)
 
 PYTHON_OLD ?= python3.10

@@ -14,6 +14,7 @@ from behavior_pomdp.errors import BehaviorError
 
 COMMANDS = {
     "demo": "train on a generated operator and drive a simulated base through the real nodes",
+    "sim": "teach and drive a robot in Gazebo",
     "teach": "record your gestures with a camera, guided, and train on them",
     "import-clips": "turn a folder of <action>/<clip> videos into a training bag",
     "train": "learn gestures from training bags",

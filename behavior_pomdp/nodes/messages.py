@@ -44,6 +44,11 @@ def seconds(stamp: Any) -> float:
     return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
+def heading_of(pose: Any) -> float:
+    """The turn of a level Pose to the left, from −π to π."""
+    return math.remainder(2 * math.atan2(pose.orientation.z, pose.orientation.w), math.tau)
+
+
 def image_message(picture: Picture, time: float) -> Image:
     """A grey or BGR picture as an Image stamped `time`, s."""
     height, width = picture.shape[:2]

@@ -1,0 +1,1 @@
+"""A robot, its operator and a visitor in Gazebo. worlds/ holds the room."""

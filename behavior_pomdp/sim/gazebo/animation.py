@@ -1,0 +1,52 @@
+"""The README's animation: python -m behavior_pomdp.sim.gazebo.animation VIDEO GIF"""
+
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from behavior_pomdp.errors import OutputError
+from behavior_pomdp.storage.atomic import replacing
+from behavior_pomdp.storage.clips import read_clip
+
+MOST_BYTES = 2_000_000
+_WIDTH = 720
+_SECONDS = 20.0
+"""Of the video."""
+_EVERY, _FRAME_MILLISECONDS = 2, 100
+"""Every second frame of ten a second, which doubles the speed."""
+_COLOURS = 96
+_TOLERANCES = (16, 24, 32, 48)
+"""Changes of a pixel, in grey levels, to pass over. A GIF stores only the pixels that change."""
+
+
+def write_animation(video: Path, output: Path) -> None:
+    """Shrink the start of a video to a GIF of less than MOST_BYTES."""
+    frames = []
+    for index, (time, picture) in enumerate(read_clip(video)):
+        if index % _EVERY == 0 and time < _SECONDS:
+            size = (_WIDTH, _WIDTH * picture.shape[0] // picture.shape[1])
+            frames.append(cv2.resize(picture[..., ::-1], size, interpolation=cv2.INTER_AREA))
+    sample = Image.fromarray(np.vstack(frames[::10]))
+    palette = sample.quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+    with replacing(output) as scratch:
+        for tolerance in _TOLERANCES:
+            shown, images = frames[0].copy(), []
+            for frame in frames:
+                changed = cv2.absdiff(frame, shown).max(axis=2) > tolerance
+                shown[changed] = frame[changed]
+                image = Image.fromarray(shown)
+                images.append(image.quantize(palette=palette, dither=Image.Dither.NONE))
+            first, *rest = images
+            first.save(
+                scratch, save_all=True, append_images=rest, duration=_FRAME_MILLISECONDS, loop=0
+            )
+            if scratch.stat().st_size < MOST_BYTES:
+                return
+        raise OutputError(f"{video} does not fit in a GIF of {MOST_BYTES:,} bytes")
+
+
+if __name__ == "__main__":
+    write_animation(*map(Path, sys.argv[1:]))

@@ -1,0 +1,276 @@
+"""`make sim-test`: teach and drive in Gazebo, and judge by its odometry. The last line sums up.
+
+One simulation serves all checks, since starting and teaching cost more than any of them.
+"""
+
+import argparse
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from behavior_pomdp.driving import stops
+from behavior_pomdp.driving.velocity import Velocity
+from behavior_pomdp.errors import BehaviorError
+from behavior_pomdp.sim.gazebo import scenes
+from behavior_pomdp.sim.gazebo.course import HALF_VIEW, MARKS, STANDING, motions
+from behavior_pomdp.sim.gazebo.session import camera_topic, simulation
+
+# Each round starts at rest, with the operator somewhere else. The robot then never rests until a
+# stop, so most of these are seen from a camera that turns or drives.
+ROUNDS = (
+    (4.0 + 0.0j, "backward right left backward stop"),
+    (4.3 + 0.3j, "left right forward stop backward"),
+    (4.5 - 0.2j, "forward left right forward stop"),
+    (4.1 - 0.3j, "right left backward stop forward"),
+)
+LEAST_OBEYED = 19
+# A motion that never runs out, so that only a gesture or a fault can end it.
+ENDLESS = {"motion_time": 600.0}
+HALT_WITHIN = 2.0
+"""Simulated seconds, of which config/gazebo.yaml's time-outs take one."""
+HOPELESS = 3600
+"""Real seconds after which the simulation must have hung."""
+
+
+class Checks:
+    def __init__(self, folder, seed):
+        self.folder, self.random = folder, np.random.default_rng(seed)
+        self.figures, self.failures = [], []
+        self.began = time.monotonic()
+
+    def note(self, text):
+        print(f"[{time.monotonic() - self.began:4.0f} s] {text}", flush=True)
+
+    def conclude(self, passed, figure):
+        self.note(figure if passed else f"FAILED: {figure}")
+        self.figures.append(figure)
+        if not passed:
+            self.failures.append(figure)
+
+    def run(self):
+        with simulation(self.folder) as self.sim:
+            self.director = self.sim.director
+            self.model = self.sim.teach(self.folder, "robot", self.random)
+            self.sim.settle_pace(["robot"])
+            self.note(f"taught; driving at {self.sim.pace:.0%} of real time")
+            with self.sim.driving(self.model):
+                self.course()
+                self.distractions()
+            with self.sim.driving(self.model, values=ENDLESS) as nodes:
+                self.drill()
+                self.turn_back()
+                self.faults(nodes)
+            with self.sim.driving(self.model, "fixed"):
+                video = self.fixed_camera()
+        self.own_video(video)
+        left = processes_logging_under(self.folder)
+        self.conclude(not left, f"processes left {len(left)}")
+
+    def show(self, action):
+        attempt = scenes.show(self.director, action, self.random)
+        self.note(f"  {attempt}")
+        return attempt
+
+    def course(self):
+        director, marks, attempts = self.director, 0, []
+        director.wait(1.0)
+        start, place = len(director.track), director.operator.place
+        for event in scenes.drive_course(director, self.random):
+            if isinstance(event, complex):
+                marks += 1
+            else:
+                attempts.append(event)
+                self.note(f"  {event}")
+        widest = max(abs(sample.bearing(place)) for sample in director.track[start:])
+        in_view = widest < HALF_VIEW and director.operator.place == place
+        self.conclude(
+            marks == len(MARKS) and in_view and not any(each.strayed for each in attempts),
+            f"course {marks}/{len(MARKS)} marks in {len(attempts)} gestures, "
+            f"operator within {np.degrees(widest):.0f}°",
+        )
+
+    def distractions(self):
+        """A joystick turns the robot, the visitor passes behind and in front, the operator fidgets.
+
+        Odometry cannot tell the joystick's turns from the executor's, so its commands count too.
+        """
+        director = self.director
+        start, statuses = director.now, len(director.statuses)
+        self.face_operator()
+        crossing = scenes.cross_room(director)
+        ends = director.now + crossing
+        for rate, seconds in ((0.15, 2.0), (-0.3, 2.0), (0.15, 2.0)):
+            director.steer(Velocity(angular=rate))
+            director.wait(seconds)
+        director.steer(Velocity())
+        director.wait(max(ends - director.now, 0.5))
+        rested = len(director.track)
+        director.wait(scenes.cross_room(director, in_front=True))
+        for _ in range(2):
+            scenes.show(director, "none", self.random)
+        commanded = sum(each.state == each.MOVING for each in director.statuses[statuses:])
+        unasked = max(commanded, len(set(motions(director.track[rested:])) - {STANDING}))
+        self.conclude(not unasked, f"unasked motions {unasked} in {director.now - start:.0f} s")
+
+    def drill(self):
+        attempts = []
+        for place, actions in ROUNDS:
+            self.face_operator(place)
+            for action in actions.split():
+                if action == "stop" and self.director.robot.motion == STANDING:
+                    self.get_going("backward")
+                attempts.append(self.show(action))
+                if not attempts[-1].obeyed:
+                    self.face_operator()  # so that one miss does not cause the next
+        obeyed = sum(attempt.obeyed for attempt in attempts)
+        self.conclude(obeyed >= LEAST_OBEYED, f"gestures {obeyed}/{len(attempts)}")
+
+    def turn_back(self):
+        """An endless turn takes the operator out of the picture, and the robot must find them."""
+        director = self.director
+        self.face_operator()
+        self.get_going("left")
+        searching = director.wait(8.0, lambda: director.status.state == "turning_back")
+        director.wait(12.0, lambda: director.status.state != "turning_back")
+        scenes.come_to_rest(director)
+        in_view = abs(director.robot.bearing(director.operator.place)) < HALF_VIEW
+        found = searching and in_view and director.status.state == "standing"
+        self.conclude(found, f"turn back {'finds' if found else 'loses'} the operator")
+
+    def faults(self, nodes):
+        sim, director = self.sim, self.director
+
+        def pause():
+            sim.control("pause: true")
+            director.wait_really(5 / sim.pace, lambda: director.status.reason == stops.NO_PICTURES)
+            sim.control("pause: false")
+
+        def reset():
+            before = director.track
+            sim.control("reset: {all: true}")
+            director.expect(lambda: director.track is not before, "the reset")
+
+        self.face_operator()
+        halts = [self.halts("camera cut", "backward", sim.cameras.stop)]
+        sim.connect_cameras()
+        halts.append(self.halts("pause", "forward", pause))
+        halts.append(self.halts("reset", "backward", reset))
+        halts.append(self.halts("executor killed", "forward", lambda: nodes.stop(signal.SIGKILL)))
+        self.conclude(all(halts), f"halts {sum(halts)}/{len(halts)}")
+
+    def halts(self, name, action, fault):
+        """Whether a fault stops a moving robot soon, and for good."""
+        director = self.director
+        moving = self.get_going(action)
+        fault()
+        start = director.now
+        director.wait(HALT_WITHIN, lambda: director.robot.motion == STANDING)
+        took = director.now - start
+        director.wait(HALT_WITHIN - took)
+        place = director.robot.place
+        director.wait(1.0)
+        halted = moving and abs(director.robot.place - place) < 0.005
+        self.note(f"  {name}: " + (f"halted in {took:.2f} s" if halted else "NO HALT"))
+        return halted
+
+    def fixed_camera(self):
+        """The model of the robot's camera serves the fixed one. Returns a video of the gestures."""
+        director, frames, path = self.director, [], self.folder / "gestures.mp4"
+        with director.watching(camera_topic("fixed"), lambda _, picture: frames.append(picture)):
+            director.wait(1.0)
+            obeyed = [
+                self.get_going(action) and scenes.come_to_rest(director)
+                for action in ("left", "forward")
+            ]
+            director.wait(0.5)
+        self.conclude(all(obeyed), f"fixed camera {sum(obeyed)}/{len(obeyed)}")
+        video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 15, (320, 240))
+        for picture in frames:
+            video.write(picture)
+        video.release()
+        return path
+
+    def own_video(self, video):
+        """The command as a user types it. The video shows left and then forward."""
+        folder = self.folder / "own_video"
+        command = [sys.executable, "-m", "behavior_pomdp", "sim", "--video", "-o", folder]
+        command += ["--model", self.model, "--source", video]
+        said = subprocess.run(command, capture_output=True, text=True).stderr.strip()
+        self.note("  " + said.replace("\n", "\n           "))
+        pose = re.search(r"is (\S+) m ahead, \S+ m left, turned (\S+)°", said)
+        drove = bool(pose) and float(pose[1]) > 0 and float(pose[2]) > 0
+        filmed = cv2.VideoCapture(str(folder / "drive.mp4")).read()[0]
+        self.conclude(drove and filmed, f"own video {'drives' if drove and filmed else 'fails'}")
+
+    def get_going(self, action):
+        """Gesture until the robot obeys, three times at most, as a person would."""
+        director = self.director
+        director.expect(lambda: director.status.reason != stops.NO_PICTURES, "pictures")
+        director.wait(0.5)
+        return any(self.show(action).obeyed for _ in range(3))
+
+    def face_operator(self, place=None):
+        """End any motion, and turn the robot by joystick to where the operator then stands."""
+        director = self.director
+        director.say_wrong()
+        director.wait(3.0, lambda: not director.status.commanding)
+        if place not in (None, director.operator.place):
+            scenes.step_to(director, place)
+        for _ in range(100):
+            if abs(bearing := director.robot.bearing(director.operator.place)) < 0.06:
+                break
+            director.steer(Velocity(angular=float(np.clip(3 * bearing, -0.3, 0.3))))
+            director.wait(0.1)
+        director.steer(Velocity())
+        director.wait(0.5)
+
+
+def processes_logging_under(folder):
+    """Every process of a simulation inherits its ROS_LOG_DIR. Watchdogs get time for last zeros."""
+    for _ in range(100):
+        found = []
+        for environment in Path("/proc").glob("[0-9]*/environ"):
+            try:
+                if f"ROS_LOG_DIR={folder}".encode() in environment.read_bytes():
+                    found.append(environment.parent.name)
+            except OSError:
+                continue
+        if not found:
+            break
+        time.sleep(0.1)
+    return found
+
+
+def give_up(*_):
+    raise BehaviorError(f"the checks did not end within {HOPELESS} s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="chooses the figure's variations")
+    folder = Path(tempfile.mkdtemp(prefix="behavior_pomdp_sim_"))
+    checks = Checks(folder, parser.parse_args().seed)
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(HOPELESS)
+    try:
+        checks.run()
+    except BehaviorError as error:
+        checks.conclude(False, str(error))
+    if checks.failures:
+        checks.note(f"The bag, the model and the logs are in {folder}.")
+    else:
+        shutil.rmtree(folder)
+    print(f"sim-test {'FAILED' if checks.failures else 'passed'}: {'; '.join(checks.figures)}")
+    return bool(checks.failures)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

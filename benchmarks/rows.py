@@ -14,6 +14,8 @@ class Row:
     target: str = ""
     met: bool | None = None
     """None where there is no target."""
+    ratio: float | None = None
+    """The peer's cost over ours, if the plot is to show it."""
 
 
 def table(rows: Iterable[Row]) -> str:

@@ -7,8 +7,11 @@ set(NODES
   nodes.belief_updater
   nodes.camera_tracker
   nodes.display_recognizer
+  nodes.markers
   nodes.policy_executor
+  nodes.sim_operator
   nodes.watchdog
+  sim.gazebo.sim_bridge
 )
 set(MESSAGE_DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
@@ -27,6 +30,8 @@ endforeach()
 
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${MESSAGE_DEPENDENCIES})
+# CMake also refuses to export the headers of a Python that lies in the checkout, as .sim's does.
+set_target_properties(${PROJECT_NAME}__rosidl_generator_py PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 
 # The generator has installed a Python package of this name, and ament refuses a second one.
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}"

@@ -5,11 +5,15 @@ project(behavior_pomdp)
 # Modules of behavior_pomdp that have a `main`. Each becomes an executable, named after its last part.
 set(NODES
   nodes.belief_updater
+  nodes.blob_tracker
   nodes.camera_tracker
   nodes.display_recognizer
   nodes.markers
   nodes.policy_executor
+  nodes.reactor
   nodes.sim_operator
+  nodes.stick_figure
+  nodes.track_recorder
   nodes.watchdog
   sim.gazebo.sim_bridge
 )

@@ -1,0 +1,179 @@
+"""Conditional EM: maximise Σ_i log p(y_i | x_i) + log prior, never stepping downhill.
+
+With h_im = p(m | x_i, y_i) and r_i = 1 / Σ_m g_m(x_i) at the old parameters, Jensen's inequality
+on the numerator and the tangent bound on −log of the denominator give a bound that touches:
+
+    Q = Σ_i Σ_m [ h_im log g_m(x_i) N(y_i; x̃_iᵀ A_m, Ω_m) − r_i g_m(x_i) ] + log prior + constant
+
+It falls apart into one term an expert and one a gate, and each is raised alone.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from behavior_pomdp.arl.mixture import ConditionalMixture, with_one
+from behavior_pomdp.arrays import Floats
+from behavior_pomdp.gaussians import normalise
+
+_NEGLIGIBLE_SHARE = 1e-9
+_STEP_SIZES = (1.0, 0.5, 0.2, 0.05, 0.01)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A conjugate prior that peaks at `centre`, where a component without data therefore stays.
+
+    expert: −½ ridge tr Ω⁻¹(A − A₀)ᵀ(A − A₀) − ½ noise_count (tr Ω⁻¹Ω₀ + log|Ω|)
+    gate:   gate_count (E₀ log g − ∫g / ∫g₀), where E₀ averages over g₀ as a density
+    """
+
+    centre: ConditionalMixture
+    ridge: float
+    noise_count: float
+    gate_count: float
+
+    def log_density(self, mixture: ConditionalMixture) -> float:
+        """The logarithm of the prior, up to a constant."""
+        shift = mixture.experts - self.centre.experts
+        scatter = self.ridge * shift.transpose(0, 2, 1) @ shift
+        scatter += self.noise_count * self.centre.noise
+        experts = np.trace(np.linalg.solve(mixture.noise, scatter), axis1=1, axis2=2)
+        experts += self.noise_count * np.linalg.slogdet(mixture.noise)[1]
+        moments, log_masses = _integrate(self.centre.gates)
+        gates = (mixture.gates * moments).sum(axis=(1, 2)) / 2
+        gates += np.exp(_integrate(mixture.gates)[1] - log_masses)
+        return float(-experts.sum() / 2 - self.gate_count * gates.sum())
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Where CEM ended, and why."""
+
+    mixture: ConditionalMixture
+    objectives: tuple[float, ...]
+    """Penalised conditional log-likelihood at the start and after each iteration."""
+    outcome: Literal["converged", "out of iterations", "got worse"]
+
+
+def fit_experts(prior: Prior, x: Floats, y: Floats, shares: Floats) -> ConditionalMixture:
+    """The prior's gates, with experts by weighted least squares under (n, m) `shares`."""
+    centre, inputs = prior.centre, x.shape[1] + 1
+    pairs = np.concatenate([with_one(x), y], axis=1)
+    moments = np.empty((shares.shape[1], pairs.shape[1], pairs.shape[1]))
+    for moment, share in zip(moments, np.ascontiguousarray(shares.T), strict=True):
+        rows = np.flatnonzero(share > _NEGLIGIBLE_SHARE)
+        weighted = pairs[rows]
+        weighted *= np.sqrt(share[rows, None])
+        np.matmul(weighted.T, weighted, out=moment)
+    xx = moments[:, :inputs, :inputs] + prior.ridge * np.eye(inputs)
+    xy = moments[:, :inputs, inputs:] + prior.ridge * centre.experts
+    yy = moments[:, inputs:, inputs:] + prior.noise_count * centre.noise
+    yy += prior.ridge * centre.experts.transpose(0, 2, 1) @ centre.experts
+    experts = np.linalg.solve(xx, xy)
+    noise = yy - xy.transpose(0, 2, 1) @ experts
+    counts = shares.sum(axis=0)[:, None, None] + prior.noise_count
+    return replace(centre, experts=experts, noise=(noise + noise.transpose(0, 2, 1)) / (2 * counts))
+
+
+def fit_conditional(
+    x: Floats,
+    y: Floats,
+    start: ConditionalMixture,
+    prior: Prior,
+    iterations: int,
+    tolerance: float = 1e-3,
+) -> Fit:
+    """Run CEM on (n, d) inputs and (n, k) outputs until it gains under `tolerance` nats a pair."""
+    gate_bound = _GateBound(with_one(x[:, start.gate_inputs]), prior)
+    mixture = best = start
+    objectives: list[float] = []
+    while True:
+        log_gates = gate_bound.log_gates(mixture.gates)
+        posterior, log_joint = normalise(log_gates + mixture.log_experts(x, y))
+        expected, log_marginal = normalise(log_gates)
+        objectives.append(float((log_joint - log_marginal).sum()) + prior.log_density(mixture))
+        gain = (objectives[-1] - objectives[-2]) / len(x) if len(objectives) > 1 else np.inf
+        if not gain > -1e-6:
+            return Fit(best, tuple(objectives), "got worse")
+        if gain < tolerance:
+            return Fit(mixture, tuple(objectives), "converged")
+        if len(objectives) > iterations:
+            return Fit(mixture, tuple(objectives), "out of iterations")
+        best = mixture
+        gates = gate_bound.raise_gates(mixture.gates, posterior, expected, log_marginal)
+        mixture = replace(fit_experts(prior, x, y, posterior), gates=gates)
+
+
+def _integrate(gates: Floats) -> tuple[Floats, Floats]:
+    """E[ũũᵀ] under each gate as a density, and log ∫g, which is infinite if it diverges."""
+    proper = np.linalg.eigvalsh(gates[:, :-1, :-1])[:, 0] > 0
+    precisions = np.where(proper[:, None, None], gates[:, :-1, :-1], np.eye(gates.shape[1] - 1))
+    covariances = np.linalg.inv(precisions)
+    means = with_one(-(covariances @ gates[:, :-1, -1:])[:, :, 0])
+    moments = means[:, :, None] * means[:, None]
+    moments[:, :-1, :-1] += covariances
+    least = (gates[:, -1] * means).sum(axis=1)
+    log_masses = (np.linalg.slogdet(2 * np.pi * covariances)[1] - least) / 2
+    return moments, np.where(proper, log_masses, np.inf)
+
+
+class _GateBound:
+    """The gates' part of Q, which is concave in their matrices."""
+
+    def __init__(self, u: Floats, prior: Prior) -> None:
+        self._size = u.shape[1]
+        self._rows, self._columns = np.triu_indices(self._size)
+        # With the pairwise products at hand, all gates and all moments are one product each.
+        self._products = u.T[self._rows] * u.T[self._columns]
+        self._count = prior.gate_count
+        self._prior_moments, self._prior_log_masses = _integrate(prior.centre.gates)
+
+    def log_gates(self, gates: Floats) -> Floats:
+        factors = np.where(self._rows == self._columns, -0.5, -1.0)
+        return ((gates[:, self._rows, self._columns] * factors) @ self._products).T
+
+    def raise_gates(
+        self, gates: Floats, posterior: Floats, expected: Floats, log_marginal: Floats
+    ) -> Floats:
+        """One step with backtracking, and then the best scale, which has a closed form.
+
+        The gradient is the difference between the moments that a gate should cover (under h) and
+        those it does (under r·g). The step is the difference between the two Gaussians with those
+        moments: it points uphill, and is the Newton step where the data are Gaussian.
+        """
+        moments, log_masses = _integrate(gates)
+        prior_shares = self._count * np.exp(log_masses - self._prior_log_masses)
+        wanted = self._moments(posterior) + self._count * self._prior_moments
+        covered = self._moments(expected) + prior_shares[:, None, None] * moments
+        counts = wanted[:, -1, -1]
+        step = np.linalg.inv(wanted / wanted[:, -1:, -1:])
+        step -= np.linalg.inv(covered / covered[:, -1:, -1:])
+        step = (step + step.transpose(0, 2, 1)) / 2
+
+        def bound(trial: Floats, which: Floats, log_covers: Floats) -> Floats:
+            return -(trial * wanted[which]).sum(axis=(1, 2)) / 2 - counts[which] * log_covers
+
+        raised, log_covers = gates.copy(), np.log(covered[:, -1, -1])
+        pending = np.arange(len(gates))
+        before = bound(gates, pending, log_covers)
+        for size in _STEP_SIZES:
+            trial = gates[pending] + size * step[pending]
+            covers = np.logaddexp(
+                normalise(self.log_gates(trial).T - log_marginal)[1],
+                np.log(self._count) + _integrate(trial)[1] - self._prior_log_masses[pending],
+            )
+            better = bound(trial, pending, covers) > before[pending]
+            raised[pending[better]], log_covers[pending[better]] = trial[better], covers[better]
+            pending = pending[~better]
+            if not len(pending):
+                break
+        raised[:, -1, -1] -= 2 * (np.log(counts) - log_covers)
+        return raised
+
+    def _moments(self, shares: Floats) -> Floats:
+        moments = np.empty((shares.shape[1], self._size, self._size))
+        packed = (self._products @ shares).T
+        moments[:, self._rows, self._columns] = moments[:, self._columns, self._rows] = packed
+        return moments

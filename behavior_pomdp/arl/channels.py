@@ -1,0 +1,147 @@
+"""What the channels' names say: whose they are, which share a unit, and how they can be turned.
+
+Any names work. Those that end in an axis, such as a_head_x, are taken for lengths in one unit.
+"""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from behavior_pomdp.arrays import Floats, Integers
+
+PEOPLE = ("a", "b")
+SYMMETRIES = ("people", "hands", "mirror")
+"""The people may change places, so may left and right, and the scene may be seen in a mirror."""
+NO_FLAGS = np.zeros((1, 3))
+"""What `View.turn` says of one window that it left alone."""
+
+_POSITIONS = ("x", "y", "z")
+_LENGTHS = (*_POSITIONS, "xx", "xy", "yy")
+_OPPOSITES = {"people": {"a": "b", "b": "a"}, "hands": {"left": "right", "right": "left"}}
+
+
+def partner_of(person: str) -> str:
+    """The other one of the two."""
+    return _OPPOSITES["people"][person]
+
+
+def _axis(name: str) -> str:
+    return name.rpartition("_")[2]
+
+
+def _opposite(name: str, symmetry: str) -> str:
+    person, *words = name.split("_")
+    if symmetry == "people":
+        return "_".join([partner_of(person), *words])
+    return "_".join([person, *(_OPPOSITES["hands"].get(word, word) for word in words)])
+
+
+@dataclass(frozen=True)
+class Channels:
+    """Names, and the (c,) arrays that give standard units: (value − centre) / scale."""
+
+    names: tuple[str, ...]
+    centre: Floats
+    scale: Floats
+
+    @classmethod
+    def measure(cls, names: tuple[str, ...], values: Floats) -> "Channels":
+        """Channels that a symmetry could exchange get one centre and one scale."""
+        kinds = np.array([_kind(name) for name in names])
+        units = np.where(np.isin(kinds, _LENGTHS), "x", kinds)
+        means, variances = values.mean(axis=0), values.var(axis=0)
+        scale = np.sqrt([variances[units == unit].mean() for unit in units])
+        centre = np.array([means[kinds == kind].mean() for kind in kinds])
+        return cls(names, centre, np.where(scale > 1e-12 * (1 + np.abs(centre)), scale, 1.0))
+
+    def standardise(self, values: Floats) -> Floats:
+        """From the recordings' units."""
+        return (values - self.centre) / self.scale
+
+    def restore(self, standard: Floats) -> Floats:
+        """To the recordings' units."""
+        return standard * self.scale + self.centre
+
+    def of(self, person: str) -> Integers:
+        """The columns of person `a` or `b`."""
+        return self._columns[person]
+
+    @cached_property
+    def _columns(self) -> dict[str, Integers]:
+        return {p: np.flatnonzero([name[0] == p for name in self.names]) for p in PEOPLE}
+
+    def parts(self, person: str) -> tuple[str, ...]:
+        """A person's channel names without the prefix."""
+        return tuple(self.names[column][2:] for column in self.of(person))
+
+    @cached_property
+    def from_head(self) -> Floats:
+        """(c, c) matrix that measures a person's other positions from their head, if any."""
+        matrix = np.eye(len(self.names))
+        for column, name in enumerate(self.names):
+            head = f"{name[0]}_head_{_axis(name)}"
+            if _axis(name) in _POSITIONS and head in self.names and head != name:
+                matrix[self.names.index(head), column] = -1.0
+        return matrix
+
+    @cached_property
+    def heads(self) -> Integers:
+        """The columns that other positions are measured from."""
+        return np.flatnonzero((self.from_head < 0).any(axis=1))
+
+    def allows(self, symmetry: str) -> bool:
+        """Whether the names give `symmetry` a meaning."""
+        if symmetry == "mirror":
+            return bool(self._apart.any())
+        opposites = tuple(_opposite(name, symmetry) for name in self.names)
+        return opposites != self.names and set(opposites) == set(self.names)
+
+    def views(self, symmetries: tuple[str, ...]) -> list["View"]:
+        """Every way to see a scene under these symmetries. The first exchanges nothing."""
+        views = []
+        choices = [(False, True) if name in symmetries else (False,) for name in SYMMETRIES[:2]]
+        for flags in itertools.product(*choices):
+            names = list(self.names)
+            for symmetry in itertools.compress(SYMMETRIES, flags):
+                names = [_opposite(name, symmetry) for name in names]
+            order = np.array([self.names.index(name) for name in names])
+            flips = np.array([_axis(name) in ("x", "xy") for name in names])
+            views.append(View(order, flags, self._apart, flips & ("mirror" in symmetries)))
+        return views
+
+    @cached_property
+    def _apart(self) -> Floats:
+        """Weights that give how far b stands to the right of a, by the first x of each."""
+        weights = np.zeros(len(self.names))
+        firsts = [[c for c in self.of(p) if _axis(self.names[c]) == "x"][:1] for p in PEOPLE]
+        if all(firsts):
+            weights[firsts[0]], weights[firsts[1]] = -1.0, 1.0
+        return weights
+
+
+@dataclass(frozen=True)
+class View:
+    """An exchange of channels, and then a mirror wherever that puts a on the left of b."""
+
+    order: Integers
+    exchanged: tuple[bool, ...]
+    apart: Floats
+    flips: Integers
+
+    def turn(self, windows: Floats) -> tuple[Floats, Floats, Floats]:
+        """Turned (n, t, c) windows, the (n, c) signs used, and (n, 3) flags for what was done."""
+        if not (any(self.exchanged) or self.flips.any()):
+            return windows, np.ones_like(windows[:, 0]), np.zeros((len(windows), 3))
+        windows = windows[:, :, self.order]
+        mirrored = (windows[:, 0] @ self.apart < 0) & self.flips.any()
+        signs = np.where(mirrored[:, None] & self.flips, -1.0, 1.0)
+        flags = np.column_stack([np.tile(self.exchanged, (len(windows), 1)), mirrored])
+        return windows * signs[:, None], signs, flags.astype(float)
+
+
+def _kind(name: str) -> str:
+    if _axis(name) in _LENGTHS:
+        return _axis(name)
+    return min(name[1:], _opposite(name, "hands")[1:])

@@ -1,0 +1,117 @@
+"""From recordings of two people to a model of how they react to each other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from behavior_pomdp.arl.cem import Fit
+from behavior_pomdp.arl.channels import PEOPLE, Channels
+from behavior_pomdp.arl.committee import Sizes, fit_predictor
+from behavior_pomdp.arl.examples import Examples, Question, collect
+from behavior_pomdp.arl.feedback import fit_movement, labellings
+from behavior_pomdp.arl.model import ReactionModel
+from behavior_pomdp.arl.predictor import Predictor
+from behavior_pomdp.arl.selection import Effort, choose_memory, choose_sizes
+from behavior_pomdp.arl.series import Recording, Series, usual_interval
+from behavior_pomdp.arrays import Floats
+from behavior_pomdp.errors import TrainingError
+from behavior_pomdp.limits import check_limit
+
+MOST_CHANNELS = 128
+LEADS = (1, 3, 8)
+"""Steps ahead that have a forecaster of their own."""
+
+_FEWEST_PAIRS = 40
+_PLAYER_DECAY = 0.85
+_PLAYER_MEMBERS = 4
+_PLAYER_SIZES = Sizes(shared_ridge=1.0, expert_ridge=0.03, iterations=1)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What was chosen for one predictor, and how its members' CEM ended."""
+
+    name: str
+    question: Question
+    sizes: Sizes
+    fits: Sequence[Fit]
+
+
+def learn(
+    names: tuple[str, ...],
+    recordings: Sequence[Recording],
+    tell: Callable[[Lesson], None] = lambda _: None,
+    forecasts: bool = True,
+) -> ReactionModel:
+    """Train on recordings whose columns are `names`. Without `forecasts`, it can only interact."""
+    check_limit(len(names), MOST_CHANNELS, "the recording", "channels")
+    series, channels = prepare(names, recordings)
+    effort = Effort.for_series(series)
+    member_examples = max(Sizes().member_examples, effort.examples // 2)
+
+    def fit(
+        name: str, examples: Examples, question: Question, sizes: Sizes, count: int
+    ) -> Predictor:
+        sizes = replace(sizes, member_examples=member_examples)
+        predictor, fits = fit_predictor(examples, question, sizes, count)
+        tell(Lesson(name, question, sizes, fits))
+        return predictor
+
+    forecasters: list[Predictor] = []
+    leads = [lead for lead in LEADS if len(series.rows_with_future(lead)) >= _FEWEST_PAIRS]
+    if forecasts:
+        question = Question(leads[-1], np.arange(len(names)))
+        question, examples = choose_memory(series, channels, question, effort)
+        sizes = Sizes()
+        for lead in reversed(leads):
+            if lead != question.lead:
+                question = replace(question, lead=lead)
+                examples = collect(series, channels, question, effort.examples)
+            if lead in (leads[0], leads[-1]):
+                sizes = choose_sizes(examples, question, sizes, effort)
+            members = effort.members if lead == leads[-1] else effort.members // 2
+            forecasters.insert(0, fit(f"forecast {lead}", examples, question, sizes, members))
+    players, series = {}, series.without_leaps()
+    for person in PEOPLE[::-1] if all(len(channels.of(person)) for person in PEOPLE) else ():
+        question = Question(1, channels.of(person), _PLAYER_DECAY, fed_back=True)
+        examples = collect(series, channels, question, effort.examples)
+        if not players:  # The avatar is usually b, and a is alike enough to share the choice.
+            sizes = choose_sizes(examples, question, _PLAYER_SIZES, replace(effort, folds=1))
+        players[person] = fit(f"play {person}", examples, question, sizes, _PLAYER_MEMBERS)
+    movements = {
+        person: fit_movement(series, channels, person)
+        for person in players
+        if labellings(channels, person) is not None
+    }
+    bounds = np.array([series.values.min(axis=0), series.values.max(axis=0)])
+    rest = _resting_pose(series)
+    return ReactionModel(
+        channels, series.interval, tuple(forecasters), players, movements, rest, bounds
+    )
+
+
+def prepare(names: tuple[str, ...], recordings: Sequence[Recording]) -> tuple[Series, Channels]:
+    """The recordings as takes in standard units, or a TrainingError if they are too short."""
+    pairs = sum(len(times) - 1 for times, _ in recordings)
+    if pairs >= _FEWEST_PAIRS:
+        channels = Channels.measure(names, np.concatenate([values for _, values in recordings]))
+        standard = [(times, channels.standardise(values)) for times, values in recordings]
+        series = Series.of(standard, usual_interval(recordings))
+        pairs = len(series.rows_with_future(1))
+    if pairs < _FEWEST_PAIRS:
+        raise TrainingError(
+            f"the recordings hold {pairs} steps, and learning needs {_FEWEST_PAIRS}: "
+            "record a minute or more"
+        )
+    return series, channels
+
+
+def _resting_pose(series: Series) -> Floats:
+    """The mean of the most crowded tenth of the frames."""
+    frames = series.values[:: -(-len(series.values) // 1000)]
+    distances = cdist(frames, frames)
+    crowd = len(frames) // 10 + 1
+    middle = np.sort(distances, axis=1)[:, crowd].argmin()
+    return frames[np.argsort(distances[middle])[:crowd]].mean(axis=0)

@@ -1,0 +1,120 @@
+"""Recordings as takes without gaps, read at any time: the one place that handles uneven stamps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from behavior_pomdp.arrays import Floats, Integers
+
+Recording = tuple[Floats, Floats]
+"""(n,) increasing times in seconds, and (n, c) values."""
+
+_LEAP, _DOUBTFUL_SECONDS = 3.0, 1.8
+
+
+def longest_gap(interval: float) -> float:
+    """Seconds without a row after which a new take begins, for rows `interval` apart."""
+    return max(0.5, 4.5 * interval)
+
+
+@dataclass(frozen=True)
+class Series:
+    """Takes laid end to end. No read reaches from one take into another."""
+
+    interval: float
+    """One step of the model, s."""
+    times: Floats
+    """(n,) increasing, in steps."""
+    values: Floats
+    """(n, c)."""
+    first: Integers
+    """(n,) the first row of each row's take."""
+    last: Integers
+    """(n,) the last row of each row's take."""
+
+    @classmethod
+    def of(cls, recordings: Sequence[Recording], interval: float) -> "Series":
+        """Join recordings, each cut into takes at its gaps."""
+        steps = np.concatenate([np.diff(times, prepend=-np.inf) for times, _ in recordings])
+        opens = steps > longest_gap(interval)
+        starts = np.flatnonzero(opens)
+        take = np.cumsum(opens) - 1
+        return cls(
+            interval,
+            np.cumsum(np.where(opens, 1.0, np.maximum(steps / interval, 1e-6))),
+            np.concatenate([values for _, values in recordings]),
+            starts[take],
+            np.append(starts[1:] - 1, len(steps) - 1)[take],
+        )
+
+    def without_leaps(self) -> "Series":
+        """The series, less the seconds around each leap that no body makes.
+
+        Such a leap is a tracker putting right a swap, so what led up to it is wrong too.
+        """
+        frames = self.read(np.arange(len(self.times)), np.array([-1.0, 0.0, 1.0]))
+        jolts = np.linalg.norm(frames[:, 0] - 2 * frames[:, 1] + frames[:, 2], axis=1)
+        leaps = jolts > _LEAP * np.percentile(jolts, 98)
+        near = maximum_filter1d(leaps, 2 * round(_DOUBTFUL_SECONDS / self.interval) + 1)
+        if near.mean() > 0.3:
+            return self
+        kept = np.flatnonzero(~near)
+        takes = np.split(kept, np.flatnonzero(np.diff(self.first[kept])) + 1)
+        recordings = [(self.times[rows] * self.interval, self.values[rows]) for rows in takes]
+        return Series.of(recordings, self.interval)
+
+    def ages(self, rows: Integers) -> Floats:
+        """Steps from the start of each row's take."""
+        return self.times[rows] - self.times[self.first[rows]]
+
+    def rows_with_future(self, lead: float) -> Integers:
+        """The rows whose take goes on for `lead` more steps."""
+        return np.flatnonzero(self.times[self.last] - self.times > lead - 0.05)
+
+    def read(self, rows: Integers, offsets: Floats) -> Floats:
+        """(n, t, c) values `offsets` steps from each row, for offsets of shape (t,) or (n, t).
+
+        A take is padded with its first and last values. An offset of zero or less uses no row
+        after its own.
+        """
+        first, last = self.first[rows, None], self.last[rows, None]
+        wanted = np.clip(self.times[rows, None] + offsets, self.times[first], self.times[last])
+        after = np.searchsorted(self.times, wanted)
+        before = np.maximum(after - 1, first)
+        span = np.maximum(self.times[after] - self.times[before], 1e-9)
+        lag = ((self.times[after] - wanted) / span)[..., None]
+        later = self.values[after]
+        return later + lag * (self.values[before] - later)
+
+
+def usual_interval(recordings: Sequence[Recording]) -> float:
+    """The mean time between rows, gaps aside, s. Some recording must have two rows."""
+    steps = np.concatenate([np.diff(times) for times, _ in recordings])
+    median = np.median(steps)
+    usual = steps[np.abs(steps - median) < median / 2]
+    return float(usual.mean() if len(usual) else median)
+
+
+class Pacer:
+    """Turns a live stream with any stamps into one value a step."""
+
+    def __init__(self, interval: float) -> None:
+        self._interval = interval
+        self._last: tuple[float, Floats] | None = None
+        self._due = 0.0
+
+    def add(self, time: float, values: Floats) -> list[tuple[float, Floats]]:
+        """(time, values) of the steps that this message completes. A gap starts afresh."""
+        before, self._last = self._last, (time, values)
+        if before is None or not 0 <= time - before[0] <= longest_gap(self._interval):
+            self._due = time + self._interval
+            return [(time, values)]
+        steps = []
+        # A message that is a little early must not hold its step back until the next one.
+        while time > before[0] and self._due <= time + 0.1 * self._interval:
+            lag = (time - self._due) / (time - before[0])
+            steps.append((self._due, values + max(lag, 0.0) * (before[1] - values)))
+            self._due += self._interval
+        return steps

@@ -1,0 +1,25 @@
+"""`arl`: action-reaction learning. Each of its commands is a module of its own."""
+
+import argparse
+
+from behavior_pomdp.cli import arl_calibrate, arl_demo, arl_evaluate, arl_predict, arl_train
+
+_COMMANDS = {
+    "train": (arl_train, "learn reactions from CSV tracks or bags"),
+    "predict": (arl_predict, "predict each row of a recording from the rows before it"),
+    "evaluate": (arl_evaluate, "train, and compare with simple rivals on unseen recordings"),
+    "demo": (arl_demo, "train on two generated people, and write an animation of the avatar"),
+    "calibrate": (arl_calibrate, "learn the colour of skin or gloves from patches of a picture"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (module, summary) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        module.add_arguments(command)
+        command.set_defaults(run_arl=module.run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return int(arguments.run_arl(arguments))

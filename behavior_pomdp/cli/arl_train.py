@@ -1,0 +1,67 @@
+"""`arl train`: from recordings of two people to a reaction model."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from behavior_pomdp.cli.console import add_json_option, report, say
+from behavior_pomdp.cli.options import check_output
+
+if TYPE_CHECKING:
+    from behavior_pomdp.arl.learning import Lesson
+
+
+def add_recordings(parser: argparse.ArgumentParser, count: str | None = "+") -> None:
+    """The recordings to read, and how."""
+    parser.add_argument(
+        "tracks",
+        nargs=count,  # type: ignore[arg-type]
+        type=Path,
+        metavar="TRACKS",
+        help="a CSV file of time, a_… and b_…, or a bag"
+        + (", or a folder of them" if count else ""),
+    )
+    parser.add_argument("--partial", action="store_true", help="use what is left of a damaged bag")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_recordings(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    add_json_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from behavior_pomdp.arl.learning import learn
+    from behavior_pomdp.storage.arl_models import save_reactions
+    from behavior_pomdp.storage.arl_recordings import find_recordings, read_recordings
+
+    paths = find_recordings(arguments.tracks)
+    check_output(arguments.output, paths)
+    names, recordings = read_recordings(paths, arguments.partial)
+    predictors = {}
+
+    def tell(lesson: "Lesson") -> None:
+        predictors[lesson.name] = chosen = _chosen(lesson)
+        say("{}: {members} mixtures of {components}, decay {decay}".format(lesson.name, **chosen))
+
+    model = learn(names, recordings, tell)
+    save_reactions(model, arguments.output)
+    rows, rate = sum(len(times) for times, _ in recordings), 1 / model.interval
+    summary = {"model": str(arguments.output), "recordings": len(recordings), "rows": rows}
+    report(
+        {**summary, "channels": len(names), "rate": rate, "predictors": predictors},
+        f"Learnt {len(names)} channels at {rate:.3g} Hz from {rows:,} rows: {arguments.output}",
+        arguments.json,
+    )
+    return 0
+
+
+def _chosen(lesson: "Lesson") -> dict[str, Any]:
+    return {
+        "members": len(lesson.fits),
+        **vars(lesson.sizes),
+        "decay": lesson.question.decay,
+        "symmetries": lesson.question.symmetries,
+        "outcomes": Counter(fit.outcome for fit in lesson.fits),
+    }

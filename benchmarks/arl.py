@@ -1,0 +1,151 @@
+"""Action-reaction learning: speed beside scikit-learn and gmr, and errors on real tracks."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from behavior_pomdp.arl.cem import Fit, Prior, fit_conditional
+from behavior_pomdp.arl.committee import GATE_COUNT, NOISE_COUNT
+from behavior_pomdp.arl.evaluation import Split, avatar_errors, forecast_errors
+from behavior_pomdp.arl.examples import Question, collect
+from behavior_pomdp.arl.learning import learn, prepare
+from behavior_pomdp.arl.mixture import ConditionalMixture
+from behavior_pomdp.arl.reactor import Reactor
+from behavior_pomdp.arl.series import Recording
+from behavior_pomdp.arrays import Floats
+from behavior_pomdp.gaussians import fit_gaussians
+from behavior_pomdp.sim.pair import ANSWERS, play, shuffled
+from behavior_pomdp.sim.pair_camera import PairCamera
+from behavior_pomdp.sim.pair_trials import CHANNELS, record
+from behavior_pomdp.storage.arl_recordings import read_recordings
+from behavior_pomdp.vision.blob_tracker import BlobTracker
+from benchmarks.recordings import RECORDINGS
+from benchmarks.rows import Row, show
+
+_SAMPLES, _COMPONENTS, _INPUTS, _ITERATIONS = 5000, 25, 22, 10
+
+
+def measure() -> list[Row]:
+    """Times are CPU times on one thread, but for the whole of training."""
+    return [*_speeds(), *_tracker_speed(), *(_real_tracks() if RECORDINGS.is_dir() else ())]
+
+
+def eigenspace_pairs(
+    names: tuple[str, ...], recordings: list[Recording], inputs: int
+) -> tuple[Floats, Floats]:
+    """The paper's pairs, in order of time: the leading eigenvectors, and the next change."""
+    series, channels = prepare(names, recordings)
+    examples = collect(series, channels, Question(1, np.arange(len(names))), len(series.times))
+    order = np.argsort(examples.rows)
+    x, y = examples.x[order, :inputs], examples.change[order]
+    return x / x.std(), y / y.std()
+
+
+def joint_then_conditional(
+    x: Floats, y: Floats, components: int, iterations: int, floor: float = 0.01
+) -> tuple[ConditionalMixture, Fit]:
+    """p(y | x) by joint EM, and the CEM that starts from it."""
+    joint = fit_gaussians(np.hstack([x, y]), components, floor, iterations)
+    start = ConditionalMixture.conditioning(joint, x.shape[1])
+    return start, fit_conditional(x, y, start, Prior(start, 1.0, NOISE_COUNT, GATE_COUNT), 200)
+
+
+def _seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    started = time.process_time()
+    for _ in range(repeats):
+        work()
+    return (time.process_time() - started) / repeats
+
+
+def _speeds() -> Iterator[Row]:
+    from gmr import GMM
+    from sklearn.mixture import GaussianMixture
+
+    times, values = record(shuffled(tuple(ANSWERS), 13, 0), 0)
+    recording = times[: _SAMPLES + 1], values[: _SAMPLES + 1]
+    x, y = eigenspace_pairs(CHANNELS, [recording], _INPUTS)
+    both = np.hstack([x, y])
+    size = f"{len(x):,} × {both.shape[1]} values, {_COMPONENTS} components"
+    started = time.process_time()
+    start, fit = joint_then_conditional(x, y, _COMPONENTS, 3)
+    spent = time.process_time() - started
+    ours = f"{spent:.1f} s ({fit.outcome}, {len(fit.objectives) - 1} iterations)"
+    yield Row(f"CEM from scratch, {size}", ours, "the paper: 2 hours", "10 s", spent < 10)
+
+    prior = Prior(start, 1.0, NOISE_COUNT, GATE_COUNT)
+    each = _seconds(lambda: fit_conditional(x, y, start, prior, _ITERATIONS, -np.inf)) / _ITERATIONS
+    peer = GaussianMixture(
+        _COMPONENTS, reg_covar=0.01, max_iter=_ITERATIONS, tol=0, warm_start=True, random_state=0
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # It is told not to converge.
+        peer.fit(both)
+        theirs = _seconds(lambda: peer.fit(both)) / _ITERATIONS
+    against = f"scikit-learn: {1e3 * theirs:.0f} ms"
+    yield Row("one iteration of it", f"{1e3 * each:.0f} ms", against, "half", each <= theirs / 2)
+
+    rival = GMM(_COMPONENTS, peer.weights_, peer.means_, peer.covariances_)
+    theirs = _seconds(lambda: rival.predict(np.arange(_INPUTS), x[:1]), 50)
+    each = _seconds(lambda: fit.mixture.mean(x[:1]), 2000)
+    against = f"gmr: {1e3 * theirs:.2f} ms"
+    yield Row(
+        "one prediction from it", f"{1e3 * each:.3f} ms", against, "1/20", each <= theirs / 20
+    )
+
+    started = time.perf_counter()
+    model = learn(CHANNELS, [recording])
+    work = "all of `arl train` on those rows: held-out choices and five committees, wall time"
+    yield Row(work, f"{time.perf_counter() - started:.1f} s")
+    reactor, rows = Reactor(model), iter(values[:, :15])
+    each = _seconds(lambda: reactor.step(next(rows)), 2000)
+    yield Row("one step of the avatar, memory and committee included", f"{1e3 * each:.2f} ms")
+
+
+def _tracker_speed() -> Iterator[Row]:
+    scene, camera, tracker = play([*ANSWERS, "cross"], 1), PairCamera(1), BlobTracker()
+    frames = iter(
+        [(camera.picture(blobs), t) for t, blobs in zip(scene.times, scene.a, strict=True)]
+    )
+    each = _seconds(lambda: tracker.step(*next(frames)), len(scene.times))
+    paper = "the paper: 50 ms an iteration"
+    yield Row("blob tracking, 320×240", f"{1e3 * each:.2f} ms", paper, "1 ms", each <= 1e-3)
+
+
+def _real_tracks() -> Iterator[Row]:
+    names, rocket = read_recordings([RECORDINGS / "two-people" / "rocket.csv"])
+    yield from _errors("NuiSI fist bump, last 30%", names, Split.of(rocket))
+    pairs = sorted(path for path in (RECORDINGS / "sbu-interaction").iterdir() if path.is_dir())
+    for label, test in (("first", pairs[:4]), ("last", pairs[-4:])):
+        names, training = read_recordings([pair for pair in pairs if pair not in test])
+        yield from _errors(
+            f"SBU, {label} 4 pairs", names, Split(training, read_recordings(test)[1])
+        )
+
+
+def _errors(label: str, names: tuple[str, ...], split: Split) -> Iterator[Row]:
+    def row(work: str, errors: dict[str, float], share: float | None) -> Row:
+        ours = errors.pop("arl")
+        peers = ", ".join(f"{name} {1e3 * error:.1f}" for name, error in errors.items())
+        met = None if share is None else ours <= share * min(errors.values())
+        target = "" if share is None else f"{share:g} × the best"
+        return Row(f"{label}: {work}", f"{1e3 * ours:.1f}", peers, target, met)
+
+    model = learn(names, split.training)
+    for horizon, share in ((1, 1.0), (8, 0.9)):
+        yield row(
+            f"RMS error × 1000, horizon {horizon}", forecast_errors(model, split, horizon), share
+        )
+    yield row("RMS error × 1000, playing b", avatar_errors(model, split), None)
+    x, y = eigenspace_pairs(names, list(split.training), 8)
+    cut = int(0.7 * len(x))
+    joint, fit = joint_then_conditional(x[:cut], y[:cut], 4, 30)
+    for rows, part in ((slice(cut), "trained on"), (slice(cut, None), "held out")):
+        em, cem = (each.log_likelihood(x[rows], y[rows]).mean() for each in (joint, fit.mixture))
+        work = f"{label}: log p(y given x) a pair, {part}"
+        yield Row(work, f"{cem:.2f}", f"joint EM: {em:.2f}", "higher", bool(cem > em))
+
+
+if __name__ == "__main__":
+    show(measure())

@@ -1,0 +1,96 @@
+"""The avatar in a closed loop from generated video, and the blob tracker on real video."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from behavior_pomdp.arl.learning import learn
+from behavior_pomdp.arl.model import ReactionModel
+from behavior_pomdp.arl.reactor import Reactor
+from behavior_pomdp.arrays import Floats
+from behavior_pomdp.sim import pair_faces, pair_show
+from behavior_pomdp.sim.pair import ANSWERS, RATE, play, shuffled
+from behavior_pomdp.sim.pair_trials import CHANNELS, film, judge, swapped
+from behavior_pomdp.storage.clips import read_clip
+from behavior_pomdp.vision.blob_tracker import BlobTracker
+from benchmarks.recordings import RECORDINGS
+from benchmarks.rows import Row, show
+
+
+def measure() -> list[Row]:
+    """An hour of new trials, from a model of five minutes."""
+    model = learn(*pair_show.rehearse(each=10), forecasts=False)
+    faces = learn(*pair_faces.rehearse(), forecasts=False)
+    answers = pair_faces.perform(faces, lambda *_: None, each=10)
+    right = sum(pair_faces.ANSWERS[action] == answer for action, answer in answers)
+    return [
+        *long_run(model, each=135),
+        *crossing_hands(each=30),
+        Row("generated faces: right answers", f"{right} of {len(answers)}"),
+        *(_real_video() if RECORDINGS.is_dir() else ()),
+    ]
+
+
+def long_run(model: ReactionModel, each: int) -> Iterator[Row]:
+    """One unbroken sitting with `each` new trials of every game, after which the person leaves."""
+    scene = play(shuffled(tuple(ANSWERS), each, 7), 7)
+    leaves = int(scene.turns[-1].until * RATE)
+    times = np.arange(leaves + 4 * RATE) / RATE
+    blobs = np.pad(scene.a, ((0, len(times) - len(scene.a)), (0, 0)), constant_values=np.nan)
+    avatar = np.array([moment.avatar for moment in film(times, blobs, 7, Reactor(model))])
+    verdicts = np.array(judge(scene, avatar))
+    for action, answer in ANSWERS.items():
+        right = verdicts[[turn.action == action for turn in scene.turns]].sum()
+        met = bool(right >= 0.95 * each)
+        yield Row(f"generated video: {action} gives {answer}", f"{right} of {each}", "", "95%", met)
+    late = slice(leaves * 5 // 6, leaves)
+    lively = _travel(avatar[late]) / _travel(scene.b[late])
+    work = f"movement in the last sixth of {leaves / RATE / 60:.0f} minutes, to a person's"
+    yield Row(work, f"{lively:.2f}", "", "0.5 to 1.5", 0.5 < lively < 1.5)
+    beyond = max((scene.b.min(axis=0) - avatar).max(), (avatar - scene.b.max(axis=0)).max(), 0)
+    work = "farthest beyond a person's range, in picture heights"
+    yield Row(work, f"{beyond:.3f}", "", "0.05", bool(beyond < 0.05))
+    speed = _travel(avatar[-2:])
+    work = "speed 4 s after the person leaves, in picture heights a second"
+    yield Row(work, f"{speed:.4f}", "", "0.001", speed < 0.001)
+
+
+def crossing_hands(each: int) -> Iterator[Row]:
+    """Swaps with and without perceptual feedback. Training is on true blobs, as with gloves."""
+    games = ("cross", "clap", "rub-and-pat")
+    taught, scene = play(shuffled(games, 6, 3), 3), play(shuffled(games, each, 4), 4)
+    model = learn(CHANNELS, [(taught.times, np.hstack([taught.a, taught.b]))], forecasts=False)
+    counts = []
+    for reactor in (Reactor(model, feedback=True), None):
+        tracked = np.array([moment.tracked for moment in film(scene.times, scene.a, 4, reactor)])
+        wrong = swapped(scene.a, tracked)
+        counts.append((sum(wrong[scene.during(turn)].any() for turn in scene.turns), wrong.sum()))
+    units = f"of {len(scene.turns)} gestures with a swap", "frames with swapped blobs"
+    for unit, ours, plain in zip(units, *counts, strict=True):
+        work = f"generated crossing and touching hands, perceptual feedback: number {unit}"
+        yield Row(work, str(ours), f"Kalman filter: {plain}", "fewer", bool(ours < plain))
+
+
+def _travel(blobs: Floats) -> float:
+    places = blobs.reshape(-1, 3, 5)[:, :, :2]
+    return float(np.linalg.norm(np.diff(places, axis=0), axis=2).mean() * RATE)
+
+
+def _real_video() -> Iterator[Row]:
+    """The clips have no labels. In each, the head stays put and the hands keep to their sides."""
+    for person, dress in (("p1", "black T-shirt"), ("p2", "skin-coloured shirt")):
+        sound = []
+        for clip in sorted((RECORDINGS / "arm-gestures").glob(f"*/{person}_*")):
+            tracker = BlobTracker()
+            found = [tracker.step(picture, time) for time, picture in read_clip(clip)]
+            blobs = np.array([np.full(15, np.nan) if each is None else each for each in found])
+            head, left, right = blobs.reshape(-1, 3, 5).transpose(1, 0, 2)
+            steady = np.linalg.norm(head[:, :2] - np.nanmedian(head[:, :2], axis=0), axis=1) < 0.05
+            small = head[:, 2::2].max(axis=1) < 0.06
+            sound += list(steady & small & (left[:, 0] > head[:, 0]) & (right[:, 0] < head[:, 0]))
+        work = f"real arm gestures, {dress}: frames with a steady head between the hands"
+        yield Row(work, f"{np.mean(sound):.0%} of {len(sound)}")
+
+
+if __name__ == "__main__":
+    show(measure())

@@ -151,8 +151,7 @@ def _time_jumps_back(scene: Scene) -> Iterator[float]:
 def _said(topic: str, value: bool, scene: Scene) -> Iterator[float]:
     publisher = scene.rig.publisher(Bool, topic)
     began = time.monotonic()
-    # The executor may not yet have heard of a publisher that has heard of it.
-    scene.rig.wait(lambda: publisher.publish(Bool(data=value)) or not scene.base.moving, "a stop")
+    publisher.publish(Bool(data=value))
     try:
         yield began
     finally:

@@ -127,12 +127,14 @@ def _latency(model: Path, film: list[Picture]) -> Row:
     """From before the deciding picture is published until its command is received.
 
     That holds two trips through DDS, so it is more than the time from receiving to sending.
+    The pictures come at three times their pace, to gather decisions sooner.
     """
     with Rig() as rig:
         base, camera = rig.base(), rig.camera()
         gestures = rig.record(Gesture, "gesture")
         # Each motion is over before the next gesture, so its first command is the first non-zero.
-        rig.run("--model", model, "--ros-args", "-p", "motion_time:=0.01")
+        brief = ("-p", "motion_time:=0.01", "-p", "extension_time:=0.01")
+        rig.run("--model", model, "--ros-args", *brief)
         rig.wait(camera.publisher.get_subscription_count, "the nodes")
         camera.stream(_looped(film, 3600), speed=3)
 

@@ -1,9 +1,6 @@
 """Drive a robot by gestures: ros2 launch behavior_pomdp drive.launch.py model:=gestures.npz"""
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
-from launch_ros.actions import Node
-
-from launch import LaunchDescription
+from behavior_pomdp.nodes.launching import describe, is_on, our_node
 
 ARGUMENTS = (
     ("model", None, "the .npz file that `teach` or `train` wrote"),
@@ -18,31 +15,16 @@ ARGUMENTS = (
 )
 
 
-def nodes(context):
-    given = context.launch_configurations
-    options = [
-        f"--{name}={given[name]}" for name in ("model", "config", "source", "nodes") if given[name]
-    ]
-    if given["separate"].lower() == "true":
-        options.append("--separate")
-    return [
-        Node(
-            package="behavior_pomdp",
-            executable="behavior-pomdp",
-            arguments=["run", *options],
-            namespace=given["namespace"] or None,
-            ros_arguments=["-p", f"use_sim_time:={given['use_sim_time']}"]
-            if given["use_sim_time"]
-            else None,
-            remappings=[("image_raw", given["image"]), ("cmd_vel", given["cmd_vel"])],
-            output="screen",
-        )
-    ]
+def actions(given):
+    named = ("model", "config", "source", "nodes")
+    words = ["run", *(f"--{name}={given[name]}" for name in named if given[name])]
+    if is_on(given, "separate"):
+        words.append("--separate")
+    if given["use_sim_time"]:
+        words += ["--ros-args", "-p", f"use_sim_time:={is_on(given, 'use_sim_time')}"]
+    remappings = [("image_raw", given["image"]), ("cmd_vel", given["cmd_vel"])]
+    return [our_node(given, "behavior-pomdp", arguments=words, remappings=remappings)]
 
 
 def generate_launch_description():
-    declared = [
-        DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, default, description in ARGUMENTS
-    ]
-    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
+    return describe(ARGUMENTS, actions)

@@ -16,7 +16,7 @@ _SIZE, _RATE = (640, 480), 30.0
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="time this model (default: the running one)")
     parser.add_argument(
-        "--seconds", type=float, default=3.0, help="how long to listen (default: 3)"
+        "--seconds", type=float, default=3.0, help="how long to look for nodes (default: 3)"
     )
     add_json_option(parser)
     add_ros_arguments(parser)
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     with ros_running(["--ros-args", *ros_arguments(arguments)]):
         from behavior_pomdp.nodes.survey import survey_system
 
-        say(f"Listening for {arguments.seconds:g} s.")
+        say("Listening for a few seconds.")
         survey = survey_system(arguments.seconds)
     running = Path(survey.model_path)
     findings = [*diagnose(survey), cost or _frame_cost(running if running.is_file() else None)]

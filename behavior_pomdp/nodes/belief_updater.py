@@ -7,7 +7,7 @@ from std_msgs.msg import String
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.nodes.host import Host, run_executable
-from behavior_pomdp.nodes.stage import BELIEF, EVIDENCE, StageNode
+from behavior_pomdp.nodes.stage import BELIEF, EVIDENCE, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_belief_updater
 
 
@@ -17,6 +17,7 @@ class BeliefUpdater(StageNode):
     def __init__(self, host: Host) -> None:
         self._context_text = ""
         super().__init__(BELIEF, host)
+        self._recorded = self.create_publisher(String, "training/context", LATCHED)
         self.create_subscription(String, "context", self._on_context, 10)
 
     def adopt(self, model: GestureModel) -> None:
@@ -32,6 +33,8 @@ class BeliefUpdater(StageNode):
         if text != self._context_text:
             self._context_text = text
             self._resolve_context()
+            # A bag of corrections needs the context that was in force, in words that train knows.
+            self._recorded.publish(String(data=text if self._context_index else ""))
 
     def _resolve_context(self) -> None:
         try:

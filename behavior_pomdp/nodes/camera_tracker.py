@@ -7,6 +7,7 @@ from typing import Any
 
 import cv2
 from sensor_msgs.msg import Image
+from std_msgs.msg import Bool
 
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.errors import InputError
@@ -17,7 +18,7 @@ from behavior_pomdp.nodes.debug_view import DebugView
 from behavior_pomdp.nodes.host import Host, run_executable
 from behavior_pomdp.nodes.image_feed import ImageFeed, rate_of
 from behavior_pomdp.nodes.messages import image_message, seconds
-from behavior_pomdp.nodes.stage import FEATURES, StageNode
+from behavior_pomdp.nodes.stage import FEATURES, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_tracker
 from behavior_pomdp.storage.pictures import decode_colour, decode_grey, to_grey
 
@@ -41,6 +42,9 @@ class CameraTracker(StageNode):
         self._counts = {"pictures": 0, "undecodable": 0, "repeated stamps": 0}
         self._refusal = self._warned = ""
         self._started_at = time.monotonic()
+        if self.values["mirrored"]:
+            # Without this, a bag of corrections would teach left for right.
+            self.create_publisher(Bool, "training/mirrored", LATCHED).publish(Bool(data=True))
 
     def adopt(self, model: GestureModel) -> None:
         self._tracker = make_tracker(model, mirrored=self.values["mirrored"])

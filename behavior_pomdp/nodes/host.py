@@ -1,7 +1,9 @@
 """Running nodes: any of them in one process, or each in its own."""
 
+import gc
 import importlib
 import os
+import re
 import signal
 import sys
 import threading
@@ -55,7 +57,7 @@ def ros_running(words: Sequence[str]) -> Iterator[None]:
         # rclpy's own handlers shut DDS down at once, before a last zero can be sent.
         rclpy.init(args=list(words), signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        cause = " ".join(str(error).partition(", at ")[0].split())
+        cause = " ".join(re.split(r", at /|\. Error: ", str(error))[0].split())
         raise InputError(f"ROS cannot start with these arguments: {cause}") from error
     try:
         yield
@@ -79,6 +81,8 @@ def run_together(kinds: Sequence[str], words: Sequence[str]) -> None:
                 host.loop.nodes.append(node)
                 if kind == here[-1] != "watchdog" and "watchdog" in kinds:
                     children.start("watchdog", words)
+        # A full collection of all that numba has loaded would otherwise hold up some frame.
+        gc.freeze()
         started = time.monotonic()
 
         def poll() -> None:
@@ -141,7 +145,7 @@ def _on_ending_signal(callback: Callable[[], None]) -> None:
 
 @contextmanager
 def _explaining_delay() -> Iterator[None]:
-    message = "Still starting: the first start on a machine compiles the recognizer."
+    message = "Still starting. The first start on a machine has to compile the recognizer."
     notice = threading.Timer(_SLOW_START, print, [message], {"file": sys.stderr})
     notice.start()
     try:

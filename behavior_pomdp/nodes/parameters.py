@@ -193,7 +193,7 @@ def _typed(section: Section, name: str, default: object) -> Any:
     if isinstance(default, bool):
         return section.flag(name)
     if isinstance(default, str):
-        text = "" if section[name] is None else section.text(name)
+        text = section.text(name)
         if name in _CHOICES:
             spelt = {choice.replace("_", ""): choice for choice in _CHOICES[name]}
             text = spelt.get(text.casefold().replace("_", ""), text)

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from typing import Any
 
 import rclpy
@@ -16,12 +17,12 @@ from behavior_pomdp.nodes.commands import TYPE_NAMES, subscribed_types
 from behavior_pomdp.nodes.image_feed import PICTURE_TYPES, ImageFeed, rate_of
 from behavior_pomdp.nodes.parameters import NODES
 
-# A node that is in the graph gets this many times the listening time to report.
-_PATIENCE = 4
+# Pictures and the clock are counted for this long, and a node gets this long to report, s.
+_LISTENING, _PATIENCE = 2.0, 10.0
 
 
 def survey_system(seconds: float) -> Survey:
-    """Listen for about `seconds`. rclpy must be initialised."""
+    """Look for the nodes for at most `seconds`, and then listen. rclpy must be initialised."""
     surveyor = _Surveyor()
     try:
         return surveyor.survey(seconds)
@@ -40,26 +41,26 @@ class _Surveyor(Node):
         self.create_subscription(Clock, "/clock", self._on_clock, qos_profile_sensor_data)
 
     def survey(self, seconds: float) -> Survey:
-        self._spin(seconds / 3)
+        self._spin_while(lambda: bool(self._missing(self._find_namespace())), seconds)
         namespace = self._find_namespace()
         prefix = namespace.rstrip("/") + "/"
         self.create_subscription(Status, prefix + "status", self._on_status, 1)
         feed = None
         if "camera_tracker" in self._missing(namespace):
             feed = ImageFeed(self, lambda _: self._arrivals.append(time.monotonic()))
-        self._spin(2 * seconds / 3, feed)
-        deadline = time.monotonic() + _PATIENCE * seconds
-        while time.monotonic() < deadline and self._awaits_report(namespace):
-            self._spin(0.1, feed)
+        self._spin_while(lambda: True, _LISTENING, feed)
+        self._spin_while(lambda: self._awaits_report(namespace), _PATIENCE, feed)
 
         found = Survey(namespace, self._missing(namespace))
         self._add_camera(found, self._reports.get(prefix + "camera_tracker", {}), feed)
         self._add_executor(found, self._reports.get(prefix + "policy_executor", {}))
         return found
 
-    def _spin(self, seconds: float, feed: ImageFeed | None = None) -> None:
+    def _spin_while(
+        self, wanted: Callable[[], bool], seconds: float, feed: ImageFeed | None = None
+    ) -> None:
         end = time.monotonic() + seconds
-        while time.monotonic() < end:
+        while time.monotonic() < end and wanted():
             rclpy.spin_once(self, timeout_sec=0.05)
             if feed:
                 feed.poll()

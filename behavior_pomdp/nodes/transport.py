@@ -43,4 +43,6 @@ def prepare_for_pictures() -> None:
         or os.environ.get("ROS_LOCALHOST_ONLY") == "1"
     )
     if not own_setup and receive_buffer_limit() >= RECEIVE_BUFFER:
-        os.environ.update(dict.fromkeys(_PROFILE_NAMES, str(share_path("config/fastdds.xml"))))
+        # Kilted renamed the variable. With no distribution sourced, ROS is the `ros` extra's Jazzy.
+        renamed = os.environ.get("ROS_DISTRO", "jazzy") >= "kilted"
+        os.environ[_PROFILE_NAMES[renamed]] = str(share_path("config/fastdds.xml"))

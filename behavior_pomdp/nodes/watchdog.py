@@ -50,9 +50,11 @@ class Watchdog(HostedNode):
         if status.commanding and not (moving and self._stopping):
             self._zeros_left = _ZERO_COUNT
             self._alarm.due = time.monotonic() + status.timeout
-        elif not (old.linear or old.angular):
-            # Only after a zero: a restarted executor is idle, but the base may still be moving.
-            self._zeros_left = self._zeros_left if self._stopping else 0
+        elif (old.linear or old.angular) and not self._stopping:
+            # No zero was announced: a restarted executor is idle, but the base may still move.
+            self._alarm.due = time.monotonic()
+        elif not self._stopping:
+            self._zeros_left = 0
         self._answers.publish(Bool(data=self._stopping))
 
     def _send_zero(self) -> None:

@@ -35,7 +35,7 @@ def test_it_finds_a_system_in_a_namespace_and_names_each_fault(rig, generated_mo
     system = rig.run("--model", generated_model, "--ros-args", "-r", "__ns:=/robot", *words)
     rig.wait(lambda: "ready" in system.output and "set command_type" in system.output, "a warning")
     assert f"carries {TWIST}Stamped, but a subscriber takes {TWIST}:" in system.output
-    found = faults(rig)
+    found = faults(rig, "--seconds", 60)
     assert found.keys() == {"frame rate", "message type", "QoS", "clock", "executor"}
     assert "enable" in found["executor"]
 

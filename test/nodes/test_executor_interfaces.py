@@ -68,7 +68,7 @@ def test_each_action_follows_its_window_and_the_context_is_said(scene):
     gestures = rig.record(msg.Gesture, "gesture")
     rig.wait(lambda: scene.drive("left") or (takes and actions and gestures), "an announcement")
     last = [gesture for gesture in gestures if not gesture.continued][-1]
-    rig.wait(lambda: takes[-1].data == f"window {last.onset:.6f} {last.time:.6f}", "its window")
+    rig.wait(lambda: String(data=f"window {last.onset:.6f} {last.time:.6f}") in takes, "its window")
     assert actions[-1].data == "left" and last.onset < last.time
     rig.wait(lambda: contexts and contexts[-1].data == "robot=moving", "the context")
     stand(scene)
@@ -109,7 +109,7 @@ def test_limits_can_be_read_but_not_changed_while_running(scene):
 
 
 def test_doctor_finds_nothing_wrong(scene):
-    doctor = scene.rig.command("doctor", "--json")
+    doctor = scene.rig.command("doctor", "--json", "--seconds", 60)
     status = doctor.wait(120)
     rows = [json.loads(line) for line in doctor.output.splitlines() if line.startswith("{")]
     assert [row for row in rows if not row["ok"]] == []

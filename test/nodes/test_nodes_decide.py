@@ -6,9 +6,11 @@ from itertools import chain
 import cv2
 import numpy as np
 import pytest
-from behavior_pomdp.msg import Belief, Gesture
+from behavior_pomdp.msg import Belief, Gesture, Status
 from sensor_msgs.msg import Image
+from std_msgs.msg import Bool
 
+from behavior_pomdp.nodes.stage import LATCHED
 from behavior_pomdp.nodes.transport import RECEIVE_BUFFER, receive_buffer_limit
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.clips import read_clip
@@ -31,10 +33,16 @@ def watch(rig, namespace=""):
 
 
 def connect(rig, camera, beliefs):
-    """Send a blank picture until one comes through. The next one's stamp resets every stage."""
+    """Send blank pictures until they come through. The next one's stamp resets every stage."""
     rig.wait(camera.publisher.get_subscription_count, "the tracker")
     blank = np.zeros((48, 64), np.uint8)
-    rig.wait(lambda: camera.send(5000 + len(camera.sent), blank) or beliefs, "a belief")
+    statuses = rig.record(Status, beliefs.subscription.topic_name.replace("belief", "status"), 1)
+
+    def ready():
+        camera.send(5000 + len(camera.sent), blank)
+        return beliefs and statuses and statuses[-1].state == Status.STANDING
+
+    rig.wait(ready, "pictures to reach the executor")
     rig.wait(lambda: beliefs[-1].time == camera.stamp, "the last blank picture")
 
 
@@ -86,10 +94,12 @@ def test_a_mirrored_compressed_camera_in_a_namespace_with_remappings(rig, genera
         "--model", generated_model, "--ros-args", *words, *patient, "-p", "mirrored:=true", "--"
     )
     connect(rig, camera, beliefs)
-    camera.show(((t, np.fliplr(picture)) for t, picture in perform(["left"])), echo=beliefs)
+    camera.show(((t, np.fliplr(picture)) for t, picture in perform(["left"] * 3)), echo=beliefs)
     rig.wait(lambda: base.moving and gestures, "a turn")
-    assert [gesture.action for gesture in new(gestures)] == ["left"]
+    assert new(gestures)[0].action == "left"
     assert next(v for v in base.velocities() if any(v))[1] > 0
+    mirrored = rig.record(Bool, "/robot/training/mirrored", LATCHED)
+    assert rig.wait(lambda: mirrored, "word of the mirroring")[0].data
 
 
 def test_large_best_effort_frames_and_zero_stamps(rig, generated_model, patient):

@@ -65,6 +65,7 @@ def test_sections_find_a_node_in_a_namespace(read, heading, applies):
         (EXECUTOR + "    mirrored: true\n", "belongs to camera_tracker"),
         (EXECUTOR + "    max_linear: fast\n", "must be a number"),
         (EXECUTOR + "    max_linear: .nan\n", "must be a number"),
+        (EXECUTOR + "    scan_topic:\n", "'scan_topic' is empty"),
         (EXECUTOR + "    picture_timeout: 0\n", "above zero"),
         (EXECUTOR + "    command_rate: 2\n", "command_rate is 2"),
         (EXECUTOR + "    command_type: stamped\n", "twist_stamped"),

@@ -1,0 +1,92 @@
+"""Section 5.2, the robot gestures; and the same gestures found by splitting one display."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from behavior_pomdp import training
+from behavior_pomdp.decision.splitting import grow
+from behavior_pomdp.experiments.footage import measured, real_clips, real_footage
+from behavior_pomdp.experiments.results import Result, Run, Source, share_of
+from behavior_pomdp.extraction import Footage, Recording
+from behavior_pomdp.model import GestureModel
+from behavior_pomdp.pipeline import classify_features
+from behavior_pomdp.sim.operator import GeneratedOperator
+from behavior_pomdp.storage.takes import Trial
+
+TAKES = 12
+_GESTURES = 4
+_FIRST_DISPLAYS = 6
+
+
+def run_robot(run: Run) -> list[Result]:
+    """Leave out one take of each gesture in turn. Every action is tried on every other take."""
+    takes = 6 if run.quick else TAKES
+    footage, source = _footage(run, takes)
+    cases = [(footage, fold, run.seed) for fold in range(takes)]
+    merged = run.each("merging", _merged, cases[:2] if run.quick else cases)
+    split = run.each("splitting", _split, cases[:1] if run.quick else cases)
+    return [
+        *_scores(f"merging from {_FIRST_DISPLAYS} displays", merged, source, (47, 48), (12, 12)),
+        *_scores("splitting from 1 display", split, source, None, None),
+    ]
+
+
+def _footage(run: Run, takes: int) -> tuple[Footage, Source]:
+    if run.data:
+        clips = real_clips(run.data / "swipes", takes)
+        footage, source = real_footage(clips), Source("hand swipes", real=True)
+        actions = [clip.parent.name for clip in clips]
+    else:
+        actions = ["forward", "left", "right", "stop"] * takes
+        operator = GeneratedOperator(seed=run.seed)
+        footage, source = measured(map(operator.take, actions)), Source("drawn operator")
+    recordings = (
+        replace(recording, trials=tuple(Trial(a, a == meant) for a in actions[:_GESTURES]))
+        for recording, meant in zip(footage.recordings, actions, strict=True)
+    )
+    return replace(footage, recordings=tuple(recordings)), source
+
+
+def _merged(footage: Footage, fold: int, seed: int) -> tuple[int, list[bool]]:
+    taught, held_out = _divided(footage, fold)
+    options = training.Options(displays=_FIRST_DISPLAYS, seed=seed)
+    return _tested(training.fit(taught, options, examples=False), held_out)
+
+
+def _split(footage: Footage, fold: int, seed: int) -> tuple[int, list[bool]]:
+    taught, held_out = _divided(footage, fold)
+    options = training.Options(displays=1, seed=seed)
+    start = training.prepare(taught, options)
+    rng = np.random.default_rng([seed, fold])
+    learned = grow(start.task, start.episodes, start.displays, start.weights, rng, options.merging)
+    return _tested(training.finish(taught, start, learned, examples=False), held_out)
+
+
+def _divided(footage: Footage, fold: int) -> tuple[Footage, Sequence[Recording]]:
+    others = (i for i in range(len(footage.recordings)) if i // _GESTURES != fold)
+    return footage.chosen(others), footage.recordings[fold * _GESTURES : (fold + 1) * _GESTURES]
+
+
+def _tested(model: GestureModel, recordings: Sequence[Recording]) -> tuple[int, list[bool]]:
+    hits = []
+    for recording in recordings:
+        answer = classify_features(model, recording.features)
+        hits.append(answer is not None and Trial(answer[0], True) in recording.trials)
+    return model.display_count, hits
+
+
+def _scores(
+    method: str,
+    folds: Sequence[tuple[int, list[bool]]],
+    source: Source,
+    published_hits: tuple[int, int] | None,
+    published_folds: tuple[int, int] | None,
+) -> list[Result]:
+    hits = [hit for _, fold in folds for hit in fold]
+    exact = [count == _GESTURES for count, _ in folds]
+    return [
+        share_of(f"{method}: right actions", hits, source, published_hits),
+        share_of(f"{method}: folds that end with 4", exact, source, published_folds),
+    ]

@@ -31,8 +31,8 @@ class FakeCamera:
             CompressedImage if compressed else Image, topic, QoSProfile(depth=5, reliability=policy)
         )
         self.offset = 1000.0
-        self.fixed_stamp: float | None = None
-        """If set, every picture gets this stamp."""
+        self.repeats_stamp = False
+        """If set, every picture gets `stamp`, which is that of the last one."""
         self.encoding = ""
         """If set, raw pictures claim this encoding."""
         self.stalled = False
@@ -45,7 +45,8 @@ class FakeCamera:
 
     def send(self, moment: float, picture: Picture) -> None:
         """Publish one picture now."""
-        self.stamp = self.offset + moment if self.fixed_stamp is None else self.fixed_stamp
+        if not self.repeats_stamp:
+            self.stamp = self.offset + moment
         message: Any = image_message(picture, self.stamp)
         message.encoding = self.encoding or message.encoding
         if self._compressed:

@@ -136,12 +136,6 @@ def _setting(path: str, value: Any) -> Callable[[Scene], AbstractContextManager[
 
 
 @contextmanager
-def _stamp_repeats(scene: Scene) -> Iterator[float]:
-    with _setting("camera.fixed_stamp", scene.camera.stamp + 0.2)(scene) as began:
-        yield began
-
-
-@contextmanager
 def _time_jumps_back(scene: Scene) -> Iterator[float]:
     scene.camera.offset -= 100
     yield time.monotonic()
@@ -199,7 +193,7 @@ def _dies(kind: str, scene: Scene) -> Iterator[float]:
 _SILENCE = {"policy_executor": "", "watchdog": stops.NO_WATCHDOG}
 FAULTS = (
     Fault("the camera stalls", stops.NO_PICTURES, _setting("camera.stalled", True)),
-    Fault("the camera repeats a stamp", stops.NO_PICTURES, _stamp_repeats),
+    Fault("the camera repeats a stamp", stops.NO_PICTURES, _setting("camera.repeats_stamp", True)),
     Fault("pictures cannot be decoded", stops.NO_PICTURES, _setting("camera.encoding", "what8")),
     Fault("time jumps back", stops.TIME_JUMP, _time_jumps_back),
     Fault("the camera is covered", stops.OPERATOR_LOST, _setting("uncovered", False)),

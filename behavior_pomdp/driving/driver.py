@@ -164,6 +164,12 @@ class Driver:
         self._zeros_until = now + settings.zero_time
         return self.velocity
 
+    def next_command(self, now: float) -> float:
+        """When `command` is next due: after one period, or as soon as the pictures time out."""
+        regular = now + 1 / self.settings.command_rate
+        stale = self.health.picture_at + self.settings.picture_timeout + 1e-3
+        return min(regular, stale) if self.moving else regular
+
     def check(self, now: float) -> None:
         """Halt if the robot is moving and should not be."""
         if not self.moving:

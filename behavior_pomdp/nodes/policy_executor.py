@@ -180,7 +180,7 @@ class PolicyExecutor(HostedNode):
         driver.health.unanswered_since = min(driver.health.unanswered_since, now)
         if velocity is not None:
             self._commands.send(velocity, self.values["frame_id"])
-        self._alarm.due = math.inf if velocity is None else now + 1 / driver.settings.command_rate
+        self._alarm.due = math.inf if velocity is None else driver.next_command(now)
         if self._contexts:
             doing = Status.MOVING if driver.moving else Status.STANDING
             self._contexts.publish(String(data=f"robot={doing}"))

@@ -110,6 +110,15 @@ def test_a_gesture_that_outlasts_a_stall_is_not_new_but_another_is():
     assert world.gesture("left", began=0.9) == ""
 
 
+def test_a_stall_is_noticed_at_the_time_out_and_not_a_command_later():
+    world = World(require_watchdog=False)
+    world.gesture("forward")
+    now = world.now + 0.02
+    while world.driver.command(now):
+        now = world.driver.next_command(now)
+    assert now - world.now == pytest.approx(DEFAULTS.picture_timeout, abs=0.002)
+
+
 def test_a_late_picture_does_not_hide_a_stall():
     world = World(watchdog_timeout=5)
     world.gesture("forward")

@@ -109,7 +109,7 @@ def test_large_best_effort_frames_and_zero_stamps(rig, generated_model, patient)
     camera = rig.camera(reliable=False)
     rig.run("--model", generated_model, "--ros-args", *patient)
     connect(rig, camera, beliefs)
-    camera.fixed_stamp, count = 0.0, len(beliefs)
+    camera.repeats_stamp, camera.stamp, count = True, 0.0, len(beliefs)
     started = rig.node.get_clock().now().nanoseconds / 1e9
     camera.show(GeneratedOperator(size=(640, 480)).idle(3), echo=beliefs)
     times = [belief.time for belief in beliefs[count:]]

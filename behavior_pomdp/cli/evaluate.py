@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Literal
 
 from behavior_pomdp.cli.console import add_json_option, progress, report
 from behavior_pomdp.cli.options import LEARNING, add_bag_reading, add_learning, learning
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         options, vision = learning(arguments)
         footage = read_footage(bags, vision, arguments.topic, arguments.partial, progress)
-        by = arguments.by or "take"
+        by: Literal["take", "bag"] = arguments.by or "take"
         result = evaluation.cross_validate(footage, options, by, arguments.folds, progress)
     report(summarise_evaluation(result), describe_evaluation(result), arguments.json)
     return 0

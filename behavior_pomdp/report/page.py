@@ -153,7 +153,7 @@ def _merges(history: Sequence[Round]) -> list[Element]:
         "actions. Agreement is the share of contexts in which they do, and distance is the largest "
         "difference in their values. Displays are numbered afresh after each step."
     )
-    rows = [
+    rows: list[list[Content]] = [
         [
             str(step),
             _change(entry),
@@ -214,7 +214,8 @@ def _policy(model: GestureModel) -> list[Element]:
 
 
 def _policy_by_context(behaviour: Behaviour) -> list[Element]:
-    task, rows = behaviour.task, []
+    task = behaviour.task
+    rows: list[list[Content]] = []
     _, contexts = np.unique(behaviour.situations, return_index=True)
     for context in map(int, contexts[:_MOST_SITUATIONS]):
         values = behaviour.expected_values(np.eye(behaviour.display_count), context).max(axis=1)

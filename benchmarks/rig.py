@@ -29,7 +29,7 @@ from behavior_pomdp.nodes.isolation import isolated_environment
 from benchmarks.fake_camera import FakeCamera
 
 Found = TypeVar("Found")
-PATIENCE = 60.0
+PATIENCE = 120.0
 """Seconds to await a condition. A first start compiles, on what may be a busy machine."""
 
 

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 from joblib import Parallel, delayed
 
-from behavior_pomdp.arrays import Integers
+from behavior_pomdp.arrays import Flags, Integers
 from behavior_pomdp.decision.policy import NO_COMMAND, Decision
 from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.errors import InputError, TrainingError
@@ -210,9 +210,13 @@ def _folds_by_bag(recordings: Sequence[Recording], folds: int | None) -> Integer
 
 
 def _test_fold(
-    footage: Footage, left_out: np.ndarray, options: Options | None
+    footage: Footage, left_out: Flags, options: Options | None
 ) -> list[tuple[int, Verdict]]:
-    model = fit(footage.chosen(np.flatnonzero(~left_out)), options, examples=False)
+    try:
+        model = fit(footage.chosen(np.flatnonzero(~left_out)), options, examples=False)
+    except TrainingError as error:
+        share = f"{left_out.sum()} of the {len(left_out)} takes"
+        raise TrainingError(f"with a fold of {share} left out, {error}") from error
     tested = [int(i) for i in np.flatnonzero(left_out) if _answer(footage.recordings[i].trials)]
     return list(zip(tested, _judged(model, footage.chosen(tested).recordings), strict=True))
 

@@ -95,6 +95,7 @@ def test_a_lone_take_is_not_tested_and_is_named(footage):
     [
         ([0, 1], {}, TrainingError, "more than one take"),
         ([0, 1, 2, 3], {"by": "bag"}, InputError, "two bags"),
+        ([6, 7, 8], {"by": "bag"}, TrainingError, "2 of the 3 takes left out, every take"),
         ([0, 1, 2, 3], {"folds": 1}, InputError, "2 folds"),
         ([0, 1, 2, 3], {"by": "person"}, InputError, "by take or by bag"),
     ],

@@ -18,8 +18,8 @@ ARGUMENTS = (
     ("use_sim_time", "true", "true stamps commands from Gazebo's clock"),
     ("image", "robot_camera/image_raw", "the camera's topic, or fixed_camera/image_raw"),
     ("source", "", "your own camera (0, /dev/video0) or video, in place of that topic"),
-    ("window", str(installation.has_display()).lower(), "true opens Gazebo's window"),
-    ("rviz", "false", "true opens RViz"),
+    ("window", str(installation.has_display()).lower(), "false opens neither Gazebo nor RViz"),
+    ("rviz", "false", "true adds RViz and its markers"),
     launching.nodes_argument(*PARTS),
 )
 

@@ -12,7 +12,8 @@ ARGUMENTS = (
     ("use_sim_time", "false", "true has RViz follow /clock"),
     ("odom", "odom", "the robot's Odometry topic, for its path"),
     ("frame", "odom", "the frame of that odometry"),
-    ("layout", str(share_path("rviz/drive.rviz")), "RViz's layout; empty publishes markers only"),
+    ("layout", str(share_path("rviz/drive.rviz")), "RViz's layout"),
+    ("window", "true", "false publishes the markers only, for a viewer on another host"),
 )
 
 
@@ -25,9 +26,9 @@ def actions(given):
         executable="rviz2",
         namespace=given["namespace"] or None,
         arguments=["-d", given["layout"], "-f", given["frame"]],
-        parameters=[{"use_sim_time": given["use_sim_time"].lower() == "true"}],
+        parameters=[{"use_sim_time": launching.is_on(given, "use_sim_time")}],
     )
-    return [markers, rviz] if given["layout"] else [markers]
+    return [markers, rviz] if launching.is_on(given, "window") else [markers]
 
 
 def generate_launch_description():

@@ -24,7 +24,7 @@ from behavior_pomdp.errors import SetupError
 from behavior_pomdp.msg import Gesture, Status
 from behavior_pomdp.nodes.commands import CommandPublisher
 from behavior_pomdp.nodes.messages import heading_of, seconds
-from behavior_pomdp.sim.gazebo.course import Odometry
+from behavior_pomdp.sim.gazebo.course import STANDING, Odometry
 from behavior_pomdp.sim.gazebo.figure import HOMES, JOINTS, STEP, Figure
 from behavior_pomdp.storage.pictures import decode_colour
 
@@ -71,6 +71,11 @@ class Director(Node):
     def now(self) -> float:
         """Simulated seconds."""
         return self.robot.time
+
+    @property
+    def stands(self) -> bool:
+        """Whether the robot has stood for a fifth of a second."""
+        return [sample.motion for sample in self.track[-4:]] == [STANDING] * 4
 
     def connect(self) -> None:
         """Wait for the simulation and its bridge."""

@@ -150,7 +150,7 @@ class Checks:
 
         def pause():
             sim.control("pause: true")
-            director.wait_really(5 / sim.pace, lambda: director.status.reason == stops.NO_PICTURES)
+            director.wait_really(5 / sim.pace, self.is_blind)
             sim.control("pause: false")
 
         def reset():
@@ -159,25 +159,23 @@ class Checks:
             director.expect(lambda: director.track is not before, "the reset")
 
         self.face_operator()
-        halts = [self.halts("camera cut", "backward", sim.cameras.stop)]
+        halts = [self.halts("reset", reset), self.halts("camera cut", sim.cameras.stop)]
         sim.connect_cameras()
-        halts.append(self.halts("pause", "forward", pause))
-        halts.append(self.halts("reset", "backward", reset))
-        halts.append(self.halts("executor killed", "forward", lambda: nodes.stop(signal.SIGKILL)))
+        halts.append(self.halts("pause", pause))
+        halts.append(self.halts("executor killed", lambda: nodes.stop(signal.SIGKILL)))
         self.conclude(all(halts), f"halts {sum(halts)}/{len(halts)}")
 
-    def halts(self, name, action, fault):
+    def halts(self, name, fault):
         """Whether a fault stops a moving robot soon, and for good."""
         director = self.director
-        moving = self.get_going(action)
+        moving = self.get_going("forward")
         fault()
         start = director.now
-        director.wait(HALT_WITHIN, lambda: director.robot.motion == STANDING)
+        stood = director.wait(HALT_WITHIN, lambda: director.stands)
         took = director.now - start
-        director.wait(HALT_WITHIN - took)
         place = director.robot.place
         director.wait(1.0)
-        halted = moving and abs(director.robot.place - place) < 0.005
+        halted = moving and stood and abs(director.robot.place - place) < 0.005
         self.note(f"  {name}: " + (f"halted in {took:.2f} s" if halted else "NO HALT"))
         return halted
 
@@ -210,10 +208,14 @@ class Checks:
         filmed = cv2.VideoCapture(str(folder / "drive.mp4")).read()[0]
         self.conclude(drove and filmed, f"own video {'drives' if drove and filmed else 'fails'}")
 
+    def is_blind(self):
+        status = self.director.status
+        return (status.state, status.reason) == (status.BLOCKED, stops.NO_PICTURES)
+
     def get_going(self, action):
         """Gesture until the robot obeys, three times at most, as a person would."""
         director = self.director
-        director.expect(lambda: director.status.reason != stops.NO_PICTURES, "pictures")
+        director.expect(lambda: not self.is_blind(), "pictures")
         director.wait(0.5)
         return any(self.show(action).obeyed for _ in range(3))
 

@@ -107,9 +107,7 @@ def show(director: "Director", action: str, random: np.random.Generator) -> Atte
 
 def come_to_rest(director: "Director") -> bool:
     """Wait until the robot has stood for a moment. False if it goes on and on."""
-    return director.wait(
-        _LONGEST_MOTION, lambda: all(sample.motion == STANDING for sample in director.track[-4:])
-    )
+    return director.wait(_LONGEST_MOTION, lambda: director.stands)
 
 
 def drive_course(director: "Director", random: np.random.Generator) -> Iterator[Attempt | complex]:

@@ -33,6 +33,9 @@ from behavior_pomdp.storage.tasks import load_task
 STEPS = 100
 FIRST_DISPLAYS = 8
 _MERGING = structure.Settings(agreement=0.6, distance=20.0, iterations=10, tolerance=0.002)
+_NEIGHBOURS = 15
+_CONSEQUENCE_WEIGHT = 0.5
+"""Beside plain right and wrong, which are far less noisy."""
 _TEST_GAMES = 200
 _TEST_SEQUENCES = 400
 """Fresh sequences of each true display, from which the test games draw their video."""
@@ -140,12 +143,26 @@ def _watched(
     """Initialise from the bottom up, as training does, and run the joint EM."""
     senses, priors = shared_parts([ticks], 1.0, 1.0)
     takes = as_sequences(ticks, senses)
-    unasked, firm = np.zeros((len(takes), 0)), np.ones(len(takes), dtype=bool)
-    groups = group_takes(signatures(takes, rng), unasked, firm, FIRST_DISPLAYS)
+    looks, firm = signatures(takes, rng), np.ones(len(takes), dtype=bool)
+    groups = group_takes(looks, _consequences(task, episodes, looks), firm, FIRST_DISPLAYS)
     mixture = Mixture.seeded(takes, priors, groups, int(rng.integers(2**31)))
     weights = np.eye(groups.max() + 1)[groups]
     learned = structure.refit(task, episodes, mixture, weights, _MERGING)
     return [variant.model for variant in learned.displays.variants], senses
+
+
+def _consequences(task: Task, episodes: Episodes, looks: Floats) -> Floats:
+    """(takes, 5) what the ally played after the takes that look most like each.
+
+    This stands where feedback does in the robot game. By looks alone, the ways of making one
+    display differ as much as two displays do, and EM does not undo a group that mixes them.
+    """
+    outcomes, bids = task.columns(episodes.outcomes), task.columns(episodes.before)["bid"]
+    played = outcomes["ally"] > 0
+    suits = np.eye(4)[outcomes["ally"], 1:]
+    facts = np.column_stack([suits, outcomes["ally"] == bids, outcomes["v2"] == 3])[played]
+    nearest = np.argsort(-looks @ looks[played].T, axis=1)[:, :_NEIGHBOURS]
+    return _CONSEQUENCE_WEIGHT * facts[nearest].mean(axis=1)
 
 
 def _reward(truth: Behaviour, behaviour: Behaviour, seen: Floats, seed: list[int]) -> float:

@@ -113,12 +113,13 @@ def play(
     seed: int,
     interactions: int = 60,
     in_order: bool = False,
-    retrain_every: int = 1,
+    lag: float = 1.2,
 ) -> Curve:
     """Teach with three fifths of the clips, and test on the rest.
 
     The operator picks a gesture at random, and answers until the robot is right. `in_order` teaches
-    with the early clips and tests on the late ones; otherwise the split is random.
+    with the early clips and tests on the late ones; otherwise the split is random. The model is
+    retrained once the answers have grown by the factor `lag`, as under a slow background.
     """
     rng = np.random.default_rng(seed)
     lessons, tests = {}, []
@@ -137,7 +138,7 @@ def play(
                 game.answer(tried == meant)
                 tried = None if tried == meant else player.next_try()
             over = game.interactions >= interactions
-            if game.interactions and (over or len(game.first_tries) % retrain_every == 0):
+            if over or game.interactions > lag * points[-1][0]:
                 points.append((game.interactions, _accuracy(player.retrain(), tests)))
             if over:
                 break

@@ -1,6 +1,7 @@
 """A scripted operator, who reads `teach` on a pseudo-terminal and gestures on an image topic."""
 
 import fcntl
+import operator
 import os
 import re
 import struct
@@ -9,14 +10,18 @@ import sys
 import termios
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
+from behavior_pomdp.msg import Features, Gesture, Status
 from std_msgs.msg import String
 
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.sim.operator import GeneratedOperator
+from benchmarks.fake_camera import FakeCamera
 from benchmarks.rig import PATIENCE, Rig
 
 Frames = Iterable[tuple[float, Picture]]
@@ -28,13 +33,23 @@ _HOME, _ESCAPES = "\x1b[H", re.compile(r"\x1b\[[?0-9;]*[A-Za-z]")
 class Terminal(subprocess.Popen[bytes]):
     """`behavior-pomdp teach WORDS` on an 80 by 24 terminal of its own."""
 
-    def __init__(self, environment: Mapping[str, str], *words: object, **variables: str) -> None:
+    def __init__(
+        self,
+        environment: Mapping[str, str],
+        *words: object,
+        keyboard: bool = True,
+        **variables: str,
+    ) -> None:
         self._master, self.device = os.openpty()
         fcntl.ioctl(self.device, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
         environment = {**environment, "TERM": "xterm-256color", "DISPLAY": "", **variables}
         command = [sys.executable, "-m", "behavior_pomdp", "teach", *map(str, words)]
         streams: Any = dict.fromkeys(("stdin", "stdout", "stderr"), self.device)
-        super().__init__(["setsid", "--ctty", *command], env=environment, **streams)
+        if keyboard:
+            command = ["setsid", "--ctty", *command]
+        else:
+            streams.update(stdin=subprocess.DEVNULL, start_new_session=True)
+        super().__init__(command, env=environment, **streams)
         self.raw = bytearray()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -92,8 +107,13 @@ class ScriptedOperator:
         self.asked: list[str] = []
         """The action of every "Go" so far."""
         self.camera = rig.camera()
-        self._prompts = rig.record(String, "teach/prompt")
+        self._rig, self._echoes = rig, [rig.record(String, "teach/prompt")]
         self._real_time, self._due = real_time, 0.0
+
+    def keep_step_with_run(self) -> None:
+        """From now on, each picture also waits for the driving nodes."""
+        self._echoes.append(self._rig.record(Features, "features"))
+        self.stand_until(lambda: self._echoes[-1])
 
     def sees(self, text: str) -> bool:
         """Whether the terminal shows this."""
@@ -102,14 +122,19 @@ class ScriptedOperator:
     def perform(self, frames: Frames) -> None:
         """Publish pictures."""
         for moment, picture in frames:
-            count = len(self._prompts)
+            counts = [len(echo) for echo in self._echoes]
             if self._real_time:
                 self._due = max(self._due + 1 / self.person.fps, time.monotonic())
                 time.sleep(max(self._due - time.monotonic(), 0.0))
             self.camera.send(moment, picture)
             # Before the two have found each other, and while `teach` ends, no answer comes.
-            deadline = time.monotonic() + (0.0 if self._real_time else 2.0 if count else 0.1)
-            while len(self._prompts) == count and time.monotonic() < deadline:
+            deadline = time.monotonic() + (
+                0.0 if self._real_time else 2.0 if self._found() else 0.1
+            )
+            while (
+                any(map(operator.eq, map(len, self._echoes), counts))
+                and time.monotonic() < deadline
+            ):
                 if self.terminal.poll() is not None:
                     return
                 time.sleep(0.001)
@@ -142,6 +167,9 @@ class ScriptedOperator:
             else:
                 return
 
+    def _found(self) -> bool:
+        return all(self._echoes) and self.camera.publisher.get_subscription_count() > 0
+
     def _over(self) -> bool:
         return self.terminal.poll() is not None or self.sees("What should the robot do")
 
@@ -154,3 +182,38 @@ class ScriptedOperator:
     def _fidgeting(self) -> Iterator[tuple[float, Picture]]:
         yield from self.person.take("none")
         yield from self.person.idle(0.5)
+
+
+def drive(
+    rig: Rig,
+    camera: FakeCamera,
+    model: Path,
+    person: GeneratedOperator,
+    gestures: Sequence[str],
+    options: Sequence[str] = (),
+    tries: int = 1,
+) -> list[tuple[float, float] | None]:
+    """Start `run`, and return for each gesture the fastest command that a mock base then got.
+
+    A gesture that gets none is made again, up to `tries` times in all, and then gives None.
+    """
+    base, statuses = rig.base(), rig.record(Status, "status")
+    features, decisions = rig.record(Features, "features"), rig.record(Gesture, "gesture")
+    rig.run("--model", model, *options)
+
+    def stands() -> bool:
+        camera.show(person.idle(0.2))
+        status = statuses[-1] if features and statuses else Status()
+        return status.state == Status.STANDING and not status.commanding
+
+    def fastest_for(gesture: str) -> tuple[float, float] | None:
+        since, decided = len(base), len(decisions)
+        camera.show(chain(person.take(gesture), person.idle(1.0)), echo=features)
+        camera.show(person.idle(0.4))
+        if len(decisions) > decided:
+            rig.wait(lambda: stands() and len(base) > since, "the end of the motion")
+        peak = max(base.velocities(since), key=lambda v: abs(v[0]) + abs(v[1]), default=None)
+        return peak and (round(peak[0], 6), round(peak[1], 6))
+
+    rig.wait(stands, "the nodes")
+    return [next(filter(None, map(fastest_for, [gesture] * tries)), None) for gesture in gestures]

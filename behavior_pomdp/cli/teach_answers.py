@@ -10,14 +10,14 @@ import numpy as np
 from behavior_pomdp.cli.teach_sitting import Sitting
 from behavior_pomdp.cli.teach_studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND, Decision
-from behavior_pomdp.decision.task import robot_game
 from behavior_pomdp.errors import InputError, SetupError
+from behavior_pomdp.model import GestureModel
 from behavior_pomdp.teaching.answers import Answers
 from behavior_pomdp.teaching.corrections import Corrections
 from behavior_pomdp.teaching.game import Game
 from behavior_pomdp.teaching.learner import Retraining, learn
 from behavior_pomdp.teaching.prompt import Prompt
-from behavior_pomdp.teaching.watcher import ANY_MOVEMENT, Watcher
+from behavior_pomdp.teaching.watcher import Watcher
 
 _LAST_SWAP = 5.0
 """s for which a sitting that is ending waits for the robot to stand."""
@@ -35,12 +35,7 @@ def learn_from_feedback(sitting: Sitting) -> None:
     if not actions:
         raise InputError(f"`{NO_COMMAND}` is no gesture: name some actions too")
     sitting.ask_for_motions(actions)
-    bags, model = sitting.stock.bags, None
-    if bags:
-        job = sitting.learner.submit(learn, bags, sitting.vision)
-        model = studio.wait(job, Prompt("Training on the earlier recordings"))
-    vision, mirrored = (model.vision, model.mirrored) if model else (ANY_MOVEMENT, studio.mirrored)
-    studio.watcher = Watcher(vision, flip=studio.mirrored != mirrored)
+    model, retraining = _take_up(sitting)
 
     teacher = sitting.make_teacher()
     teacher.take_answers(sitting.arguments.buttons)
@@ -50,7 +45,6 @@ def learn_from_feedback(sitting: Sitting) -> None:
         answers = Answers(studio.watcher, journal)
         game = Game(actions, studio.watcher, answers, robot, np.random.default_rng())
         game.model = model
-        retraining = Retraining(sitting.learner, answers, bags, vision)
         studio.roll()
         with suppress(Quit, KeyboardInterrupt):
             while True:
@@ -60,7 +54,7 @@ def learn_from_feedback(sitting: Sitting) -> None:
                     robot.see(sight.features)
                     game.step(sight)
                 _pass_answers(studio, game, actions)
-                game.model = retraining.poll(mirrored) or game.model
+                game.model = retraining.poll(answers) or game.model
                 studio.show(game.prompt, _keys(actions))
     if answers.count:
         tries = game.first_tries[-10:]
@@ -76,17 +70,9 @@ def correct_while_driving(sitting: Sitting) -> None:
     """Record answers to a running executor's decisions, and keep its model up to date."""
     from behavior_pomdp.nodes.model_swap import ModelSwap
 
-    studio, model, stock = sitting.studio, sitting.earlier, sitting.stock
-    path = sitting.workspace.model
-    if model is None:
-        raise InputError(f"{path} is no model: give -o the file that `run` is driving with")
-    if model.behaviour.task.name != robot_game(model.actions).name:
-        raise InputError(f"{path} has a task of its own: record a bag, and use `train --task`")
-    # Corrections alone would make a far worse model than the one that they replace.
-    if stock.takes.total() < sum(note.said is not None for note in model.takes):
-        raise InputError(f"{path} learned from takes that are not here: add their bags, --with BAG")
-    actions = [action for action in model.actions if action != NO_COMMAND]
-    studio.watcher = Watcher(model.vision, flip=studio.mirrored != model.mirrored)
+    studio, path = sitting.studio, sitting.workspace.model
+    actions = [action for action in sitting.stock.actions if action != NO_COMMAND]
+    _, retraining = _take_up(sitting)
 
     teacher, swap = sitting.make_teacher(), ModelSwap()
     sitting.callback(swap.destroy_node)
@@ -95,12 +81,11 @@ def correct_while_driving(sitting: Sitting) -> None:
     with sitting.journal() as journal, teacher.spinning():
         answers = Answers(studio.watcher, journal)
         corrections = Corrections(studio.watcher, answers)
-        retraining = Retraining(sitting.learner, answers, stock.bags, model.vision)
 
         def caught_up() -> bool:
-            if newer := retraining.poll(model.mirrored):
+            if newer := retraining.poll(answers):
                 sitting.save(newer)
-                swap.wanted = newer.fingerprint
+                swap.offer(newer.fingerprint)
             swap.poll()
             return not retraining.busy
 
@@ -109,6 +94,8 @@ def correct_while_driving(sitting: Sitting) -> None:
             while True:
                 if sight := studio.look():
                     corrections.step(sight)
+                if teacher.told_mirrored and not studio.mirrored:
+                    raise SetupError("`run` says that the camera mirrors: add --mirrored")
                 _pass_answers(studio, corrections, actions)
                 state = swap.outcome if caught_up() else "Retraining."
                 prompt = corrections.prompt
@@ -123,6 +110,17 @@ def correct_while_driving(sitting: Sitting) -> None:
             Prompt("Swapping the model in"),
         )
         sitting.verdict = swap.outcome if not swap.wanted else "The robot has not taken it up yet."
+
+
+def _take_up(sitting: Sitting) -> tuple[GestureModel | None, Retraining]:
+    """Learn from the earlier recordings, and have the studio measure as they were measured."""
+    studio, bags, model = sitting.studio, sitting.stock.bags, None
+    if bags:
+        job = sitting.learner.submit(learn, bags, sitting.vision)
+        model = studio.wait(job, Prompt("Training on the earlier recordings"))
+        studio.watcher = Watcher(model.vision, flip=studio.mirrored != model.mirrored)
+    vision = sitting.vision if bags else studio.watcher.vision
+    return model, Retraining(sitting.learner, bags, vision, studio.mirrored)
 
 
 def _pass_answers(studio: Studio, pupil: Game | Corrections, actions: Sequence[str]) -> None:

@@ -16,6 +16,7 @@ from behavior_pomdp.cli.run import ros_arguments
 from behavior_pomdp.cli.teach_keys import ENTER
 from behavior_pomdp.cli.teach_studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.decision.task import robot_game
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.model import GestureModel
@@ -64,6 +65,8 @@ class Sitting(ExitStack):
         self.stock = self.workspace.stock()
         if arguments.fresh:
             self.start_afresh()
+        if arguments.while_driving:
+            self._check_correctable()
         self.motions: dict[str, Velocity] = {}
         for name, *speeds in arguments.motion:
             if (action := action_name(name)) not in (known := [*self.actions, *self.stock.actions]):
@@ -88,21 +91,23 @@ class Sitting(ExitStack):
 
     def __enter__(self) -> "Sitting":
         arguments = self.arguments
-        cv2.setNumThreads(1)
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, signal.default_int_handler)
         # While `run` drives, it or a driver has the camera.
         self._topic = arguments.topic or ("image_raw" if arguments.while_driving else None)
         self.uses_ros = self._topic is not None or arguments.feedback
         mirrored = arguments.mirrored
         if mirrored is None:
             mirrored = self.parameters.of("camera_tracker")["mirrored"]
+            # An interrupted first sitting has said it in its bag alone.
+            mirrored |= self.stock.mirrored and not self.workspace.companion.exists()
         with ExitStack() as stack:
             if self.uses_ros:
                 stack.enter_context(ros_running(self.parameters.other_arguments))
             camera = (arguments.camera or "0") if self._topic is None else None
             studio = Studio(camera, arguments.preview, mirrored)
+            cv2.setNumThreads(1)
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) != signal.SIG_IGN:
+                    signal.signal(number, signal.default_int_handler)
             self.learner = stack.enter_context(Learner())
             stack.callback(self._sum_up)
             self.studio = stack.enter_context(studio)
@@ -171,6 +176,16 @@ class Sitting(ExitStack):
         """Write the model and what goes with it."""
         self.workspace.save(model, self.motions, self.studio.mirrored)
         self.model = model
+
+    def _check_correctable(self) -> None:
+        path, model = self.workspace.model, self.earlier
+        if model is None:
+            raise InputError(f"{path} is no model: give -o the file that `run` is driving with")
+        if model.behaviour.task.name != robot_game(model.actions).name:
+            raise InputError(f"{path} has a task of its own: record a bag, and use `train --task`")
+        # Corrections alone would make a far worse model than the one that they replace.
+        if self.stock.takes.total() < sum(note.said is not None for note in model.takes):
+            raise InputError(f"{path} learned from other takes too: name their bags, --with BAG")
 
     def _sum_up(self) -> None:
         """Once the screen is given back, also after an error."""

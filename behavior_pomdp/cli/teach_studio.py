@@ -53,7 +53,6 @@ class Studio(ExitStack):
         self._keys: deque[str] = deque()
         self._seen: tuple[Shot, Picture, Features] | None = None
         self._seen_at, self._fresh, self._refusal = time.monotonic(), False, ""
-        self.watcher = Watcher()
 
     def __enter__(self) -> "Studio":
         self._window = _open_window(self._preview)
@@ -61,6 +60,12 @@ class Studio(ExitStack):
             self.push(self._window)
         self._keyboard = self.enter_context(Keyboard())
         self._terminal = self.enter_context(Terminal())
+        try:
+            self.show(Prompt("Starting", "The first start on a machine has to compile."), "", False)
+            self.watcher = Watcher()
+        except BaseException:
+            self.close()
+            raise
         return self
 
     @property
@@ -109,6 +114,7 @@ class Studio(ExitStack):
             if ended or (silence > _UNATTENDED and not self.attended):
                 raise InputError(f"no pictures {self._trouble()}")
             prompt = Prompt("No pictures", f"None {self._trouble()}")
+        keys = keys if self.attended else ""
         pictured = self._seen is not None and self._preview != "none"
         if self._window:
             self._window.show(prompt, keys, self._annotated if pictured else None)

@@ -22,8 +22,8 @@ _PERIOD = 0.2
 """s between pictures, each of some 5 kB."""
 _MOST_ROWS = 24
 _TEXT_ROWS = 7
-_BANNERS = {"wait": "30;43", "go": "30;42", "ask": "30;46"}
 # In the 256-colour palette.
+_BANNERS = {"wait": 221, "go": 114, "ask": 117}
 _BLACK, _GREYS, _GREEN = 232, 24, 46
 
 
@@ -34,12 +34,12 @@ class Terminal:
         self._drawing = sys.stderr.isatty() and os.environ.get("TERM", "dumb") != "dumb"
         self._shown: object = None
         self._shown_at = 0.0
-        self._said = {"note": "", "headline": ""}
+        self._said = {"note": "", "headline": "", "keys": ""}
 
     def show(self, prompt: Prompt, keys: str, view: View | None) -> None:
         """Show a new prompt at once, and a new picture when it is due."""
         if not self._drawing:
-            self._tell(prompt)
+            self._tell(prompt, keys)
         elif (prompt, keys) != self._shown or time.monotonic() > self._shown_at + _PERIOD:
             self._shown, self._shown_at = (prompt, keys), time.monotonic()
             self._draw(prompt, keys, view)
@@ -53,8 +53,9 @@ class Terminal:
         if self._drawing:
             _write("\x1b[0m\x1b[?25h\x1b[?1049l")
 
-    def _tell(self, prompt: Prompt) -> None:
-        lines = {"note": prompt.note, "headline": f"{prompt.headline}  {prompt.detail}".strip()}
+    def _tell(self, prompt: Prompt, keys: str) -> None:
+        headline = f"{prompt.headline}  {prompt.detail}".strip()
+        lines = {"note": prompt.note, "headline": headline, "keys": keys}
         for kind, line in lines.items():
             if line and line != self._said[kind]:
                 _write(f"{plain(line)}\n")
@@ -69,7 +70,7 @@ class Terminal:
         def wrapped(text: str) -> list[str]:
             return [row for line in plain(text).split("\n") for row in textwrap.wrap(line, width)]
 
-        banner = f"\x1b[1;{_BANNERS[prompt.tone]}m"
+        banner = f"\x1b[1;38;5;{_BLACK};48;5;{_BANNERS[prompt.tone]}m"
         lines = [f"{banner}{row.center(width)}" for row in wrapped(prompt.title)]
         lines += [row for text in (prompt.detail, prompt.note) for row in wrapped(text) or [""]]
         lines += [f"\x1b[2m{row}" for row in wrapped(keys)]

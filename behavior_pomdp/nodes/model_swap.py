@@ -25,6 +25,10 @@ class ModelSwap(Node):
         self._call: Any = None
         self._called_at, self._called_for = 0.0, ""
 
+    def offer(self, fingerprint: str) -> None:
+        """The model file now holds this model."""
+        self.wanted, self.outcome = fingerprint, ""
+
     def poll(self) -> None:
         """Make progress without waiting."""
         waited = time.monotonic() - self._called_at

@@ -1,5 +1,6 @@
 """The ROS side of `teach`: pictures and answers in, prompts and a preview out."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -41,6 +42,8 @@ class Teacher(Node):
             raise InputError(f"cannot start the node: {cause}") from error
         self.failure: BaseException | None = None
         """What ended the thread."""
+        self.told_mirrored = False
+        """Whether a running tracker has said that its camera mirrors."""
         self._prompts = self.create_publisher(String, "teach/prompt", 10)
         self._previews = self.create_publisher(Image, "teach/preview", 1)
         self._held: set[bool] = set()
@@ -55,6 +58,7 @@ class Teacher(Node):
     def take_decisions(self) -> None:
         """Hear what a running executor recognises."""
         self.create_subscription(Gesture, "gesture", self._on_gesture, 50)
+        self.create_subscription(Bool, protocol.MIRRORED, self._on_mirrored, LATCHED)
 
     def declare_mirroring(self, mirrored: bool) -> None:
         """Tell any recorder."""
@@ -110,6 +114,7 @@ class Teacher(Node):
         with Children() as children:
             if watchdog is not None:
                 children.start("watchdog", watchdog)
+            gc.freeze()  # A full collection of all that numba has loaded would hold up a stop.
             thread.start()
             try:
                 yield
@@ -125,6 +130,9 @@ class Teacher(Node):
 
     def _on_feedback(self, right: Bool) -> None:
         self._inbox.events.append(bool(right.data))
+
+    def _on_mirrored(self, mirrored: Bool) -> None:
+        self.told_mirrored = mirrored.data
 
     def _on_gesture(self, gesture: Gesture) -> None:
         self._inbox.events.append(from_message(gesture, Decision))

@@ -33,7 +33,8 @@ def revised_companion(
         velocities = _under(content, "/**/policy_executor", "ros__parameters", "velocities")
         # The nodes would take the name of an action that is gone for a misspelling.
         for name in list(velocities):
-            if (action := name.strip().lower()) not in actions or action in motions:
+            action = name.strip().lower()
+            if action in motions or action not in actions:
                 del velocities[name]
         velocities.update({action: dict(vars(motion)) for action, motion in motions.items()})
     if content == json.loads(old):

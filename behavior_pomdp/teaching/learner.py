@@ -29,6 +29,7 @@ from behavior_pomdp.vision.features import Features, VisionSettings
 Result = TypeVar("Result")
 _NICENESS = 5
 _FOLDS = 4
+_GROUP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Learner:
@@ -39,8 +40,8 @@ class Learner:
         context = multiprocessing.get_context("spawn")
         lifeline, self._holding = context.Pipe(duplex=False)
         self._pool = ProcessPoolExecutor(1, context, _serve_while, (lifeline,))
-        # Ctrl-C reaches the whole process group. The worker inherits the block, and outlives it.
-        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        # These reach the whole process group. The worker inherits the block, to train after them.
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, _GROUP_SIGNALS)
         try:
             self._pool.submit(_compile)
         finally:
@@ -83,33 +84,35 @@ def assess(bags: tuple[Path, ...], vision: VisionSettings) -> Evaluation | None:
 
 
 class Retraining:
-    """Keeps a model up to date with `answers`, on top of the takes in earlier `bags`."""
+    """Keeps a model up to date with a sitting's answers, on top of the takes in earlier `bags`.
+
+    The answers must be measured as the bags are. Without bags, `mirrored` says how they are.
+    """
 
     def __init__(
-        self, learner: Learner, answers: Answers, bags: tuple[Path, ...], vision: VisionSettings
+        self, learner: Learner, bags: tuple[Path, ...], vision: VisionSettings, mirrored: bool
     ) -> None:
-        self._learner, self._answers, self._bags, self._vision = learner, answers, bags, vision
+        self._learner, self._earlier = learner, (bags, vision, mirrored)
         self._packed: list[bytes] = []
         self._submitted = 0
         self._job: Future[GestureModel | None] | None = None
 
     @property
     def busy(self) -> bool:
-        """Whether some answer is not yet in a model."""
-        return self._job is not None or self._submitted < self._answers.count
+        """Whether some answer that `poll` has seen is not yet in a model."""
+        return self._job is not None
 
-    def poll(self, mirrored: bool) -> GestureModel | None:
-        """A new model, if one is ready. `mirrored` describes the answers' features."""
+    def poll(self, answers: Answers) -> GestureModel | None:
+        """A new model, if one is ready."""
         model = None
         if self._job and self._job.done():
             model, self._job = result_of(self._job), None
-        if self._job is None and self.busy:
+        if self._job is None and self._submitted < answers.count:
             # Pickling every take anew would hold the interpreter, and so the executor, too long.
             settled = max(len(self._packed) - 1, 0)
-            self._packed[settled:] = map(pickle.dumps, self._answers.recordings[settled:])
-            self._submitted = self._answers.count
-            arguments = self._bags, self._vision, mirrored, tuple(self._packed)
-            self._job = self._learner.submit(_relearn, *arguments)
+            self._packed[settled:] = map(pickle.dumps, answers.recordings[settled:])
+            self._submitted = answers.count
+            self._job = self._learner.submit(_relearn, *self._earlier, tuple(self._packed))
         return model
 
 

@@ -42,7 +42,9 @@ class Lesson:
         """Takes in a row in which nothing moved."""
         self.paused = False
         self._clock: float | None = None
-        self._count_down(_READING if preface else _THINKING, preface)
+        self._recording, self._note = False, preface
+        self._left = _READING if preface else _THINKING
+        """s left of the countdown, or of the take."""
 
     @property
     def done(self) -> bool:

@@ -30,6 +30,8 @@ def action_names(words: Iterable[str]) -> list[str]:
     for name in names:
         if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
             raise InputError(f"the action {name!r:.80} has a character that cannot be shown")
+        if name == "<<":
+            raise InputError("`<<` cannot name an action: in a parameter file it means a merge")
         limits.check_limit(len(name), _LONGEST_NAME, f"the name {name[:20]!r}…", "characters")
     names = list(dict.fromkeys(filter(None, names)))
     if not names:

@@ -35,10 +35,15 @@ class Stock:
     """Every action tried, in order."""
     unusable: list[str] = field(default_factory=list)
     """Why each other bag is left out."""
+    mirrored: bool = False
+    """Whether the camera mirrored, in the latest bag that `teach` recorded."""
 
-    def add(self, bag: Path) -> None:
+    def add(self, bag: Path, own: bool) -> None:
         """Count a bag's takes."""
-        trials = [trial for take in read_takes(bag) for trial in take.trials]
+        takes = read_takes(bag)
+        trials = [trial for take in takes for trial in take.trials]
+        if own:
+            self.mirrored = takes[-1].mirrored
         self.bags += (bag,)
         self.takes.update(trial.action for trial in trials if trial.right)
         self.actions.update(dict.fromkeys(trial.action for trial in trials))
@@ -80,7 +85,7 @@ class Workspace:
         stock = Stock()
         for bag in [*self._own_bags(), *self._unlinked()]:
             try:
-                stock.add(bag)
+                stock.add(bag, own=bag.parent == self.recordings and not bag.is_symlink())
             except InputError as error:
                 stock.unusable.append(str(error))
         return stock

@@ -32,7 +32,7 @@ _PARAMETERS = {
     "velocities.forward.linear": 0.4,
     "velocities.backward.linear": -0.3,
     "velocities.left.angular": 0.6,
-    "velocities.right.angular": -0.6,
+    "velocities.right.angular": -0.3,
 }
 _PAUSE = 0.6
 """Seconds of standing after a take, in which the base reaches its new velocity."""

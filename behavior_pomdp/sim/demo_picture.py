@@ -44,6 +44,8 @@ def _colour(step: Step) -> str:
 def _draw_step(axes: Axes, number: int, step: Step, fault: str) -> None:
     picture = np.full((3, 4, 3), 40, np.uint8) if step.picture is None else step.picture
     axes.imshow(picture[..., ::-1], extent=(0, 4, 0, 3))
+    if step.picture is None:
+        axes.text(2, 1.5, "no pictures", color="white", ha="center", va="center")
     axes.set(xticks=[], yticks=[], xlim=(0.15, 3.85))
     axes.spines[:].set(color=_colour(step), linewidth=3)
     name = "fidget" if step.action == "none" else step.action
@@ -69,7 +71,7 @@ def _draw_path(axes: Axes, trip: Trip, times: Floats) -> None:
         place = (x[index], y[index])
         axes.annotate(name, place, (-9, 9), textcoords="offset points", ha="right", color=_INK)
     axes.set_aspect("equal", adjustable="datalim")
-    axes.margins(0.22)
+    axes.update_datalim([(x.min() - 0.2, y.min() - 0.1), (x.max() + 0.2, y.max() + 0.2)])
     axes.set(title="Path, seen from above", xlabel="x (m)", ylabel="y (m)")
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

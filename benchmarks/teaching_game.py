@@ -19,7 +19,7 @@ from behavior_pomdp.teaching.watcher import Clip, Watcher
 from behavior_pomdp.training import fit
 
 _FRAME = 1 / 6
-_PATIENCE = 3.0
+_PATIENCE = 4.0
 """s that the operator waits for the robot, before giving the gesture up."""
 
 

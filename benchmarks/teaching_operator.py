@@ -163,7 +163,7 @@ class ScriptedOperator:
                 self.asked.append(cue)
                 self.perform(self.person.idle(_REACTION))
                 self.perform(self.person.take(self.gestures.get(cue, cue)))
-                self.stand_until(lambda: not self._cue())
+                self.stand_until(lambda: not self._cue() and not self.sees("Recording: "))
             else:
                 return
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-REST = 1.0
-"""s of stillness that end a burst. A pose held for less is part of the gesture."""
+REST = 1.5
+"""s of stillness that end a burst. People pause for over a second within a gesture."""
 LONGEST = 8.0
 """s."""
 _LEAST_SPEED = 0.05

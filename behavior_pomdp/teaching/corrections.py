@@ -9,7 +9,7 @@ from behavior_pomdp.teaching.watcher import Clip, Sight, Watcher
 
 _LEAD = 0.5
 """s kept before a gesture's onset."""
-_TAIL = 3.0
+_TAIL = 2.0
 """s that a gesture may go on after its decision, which comes before it ends."""
 _ANSWERABLE = 10.0
 """s after which an answer cannot be about that decision."""

@@ -69,7 +69,7 @@ class Game:
         self.first_tries: list[bool] = []
         self._actions, self._watcher, self._answers = actions, watcher, answers
         self._robot, self._rng = robot, rng
-        self._clock = 0.0
+        self._clock, self._moving = 0.0, False
         self._enter(_Phase.SETTLING, "")
 
     @property
@@ -82,6 +82,8 @@ class Game:
         """What to show."""
         if self.asking is not None:
             return Prompt(f"Did you mean: {self.asking}?", "Right or wrong?", "ask", self._note)
+        if self.listening and self._moving:
+            return Prompt("Watching", "Come to rest, and hold still.", "go")
         if self.listening:
             return Prompt("Make a gesture", self._score(), "go", self._note)
         if fault := self._robot.fault:
@@ -90,7 +92,7 @@ class Game:
 
     def step(self, sight: Sight) -> None:
         """Take in what the watcher saw."""
-        self._clock = sight.clock
+        self._clock, self._moving = sight.clock, sight.onset is not None
         if self._phase is _Phase.ASKING:
             return
         if sight.broken or self._robot.fault:
@@ -98,7 +100,7 @@ class Game:
         elif self._robot.moving:
             self._due = sight.clock + _PAUSE
         elif self._phase is _Phase.SETTLING:
-            if sight.clock >= self._due and sight.onset is None:
+            if sight.clock >= self._due and not self._moving:
                 self._enter(_Phase.LISTENING, self._note)
         elif self._phase is _Phase.ABOUT_TO_TRY:
             if sight.clock >= self._due:

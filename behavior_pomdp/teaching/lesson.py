@@ -10,10 +10,12 @@ from behavior_pomdp.teaching.plan import Cue
 from behavior_pomdp.teaching.prompt import Prompt
 from behavior_pomdp.teaching.watcher import Clip, Sight, Watcher
 
-_COUNTDOWN, _THINKING = 1.5, 3.0
+_COUNTDOWN, _THINKING = 1.0, 2.5
 """s before a take, and before one that the operator must first invent or walk back for."""
 _READING = 6.0
 """s before the first take of a lesson that has a preface."""
+_BEATS = 3
+"""Of a countdown, however long."""
 _HEAD_START = 0.6
 """s before the end of a countdown from which a movement is the gesture, begun early."""
 _WAIT = 3.5
@@ -42,8 +44,8 @@ class Lesson:
         """Takes in a row in which nothing moved."""
         self.paused = False
         self._clock: float | None = None
-        self._recording, self._note = False, preface
-        self._left = _READING if preface else _THINKING
+        self._recording, self._moving, self._note = False, False, preface
+        self._left = self._countdown = _READING if preface else _THINKING
         """s left of the countdown, or of the take."""
 
     @property
@@ -55,20 +57,22 @@ class Lesson:
     def prompt(self) -> Prompt:
         """What to show while the lesson is not done."""
         cue, note = self._cues[self.saved], self._note
+        beats = math.ceil(_BEATS * self._left / self._countdown)
         if self.paused:
             return Prompt("Paused", "Space goes on.", note=note)
         if cue.action == NO_COMMAND:
             if not self._recording:
-                headline = "Next, no gesture"
-                return Prompt(headline, _BACKGROUND_ADVICE, "wait", note, math.ceil(self._left))
+                return Prompt("Next, no gesture", _BACKGROUND_ADVICE, "wait", note, beats)
             left = math.ceil(self._left + (cue.count - cue.number) * _BACKGROUND_TAKE)
             return Prompt("Move about as usual", _BACKGROUND_ADVICE, "go", note, left)
         detail = f"Take {cue.number} of {cue.count}. {_ADVICE if cue.number == 1 else ''}".strip()
+        if self._recording and self._moving:
+            return Prompt(f"Recording: {cue.action}", "Come to rest, and hold still.", "go", note)
         if self._recording:
             return Prompt(f"Go: {cue.action}", detail, "go", note)
         if self._left <= 0:
             return Prompt(f"Hold still, then: {cue.action}", detail, "wait", note)
-        return Prompt(f"Get ready: {cue.action}", detail, "wait", note, math.ceil(self._left))
+        return Prompt(f"Get ready: {cue.action}", detail, "wait", note, beats)
 
     def redo(self) -> None:
         """Withdraw the last saved take, and ask for it again."""
@@ -90,6 +94,7 @@ class Lesson:
         if self.paused or before is None:
             return
         self._left -= sight.clock - before
+        self._moving = sight.onset is not None
         background = self._cues[self.saved].action == NO_COMMAND
         if sight.broken:
             self._count_down(_THINKING, "The pictures broke off.")
@@ -104,14 +109,15 @@ class Lesson:
             self._save(self._watcher.around(sight.burst))
         elif sight.burst:
             self._count_down(_COUNTDOWN, "That went on too long: come to rest after the gesture.")
-        elif self._left <= 0 and sight.onset is None:
+        elif self._left <= 0 and not self._moving:
             self.silences += 1
             self._count_down(
                 _COUNTDOWN, "Nothing moved. Once more: larger, in view, in good light."
             )
 
     def _count_down(self, seconds: float, note: str) -> None:
-        self._recording, self._left, self._note = False, seconds, note
+        self._recording, self._note = False, note
+        self._left = self._countdown = seconds
 
     def _save(self, clip: Clip) -> None:
         cue = self._cues[self.saved]

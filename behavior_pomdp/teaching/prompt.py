@@ -16,7 +16,7 @@ class Prompt:
     note: str = ""
     """What just happened."""
     countdown: int = 0
-    """Seconds left; 0 if nothing is being counted."""
+    """Beats left; 0 if nothing is being counted."""
 
     @property
     def title(self) -> str:

@@ -93,7 +93,7 @@ class Watcher:
 
 
 def _reduced(grey: Picture) -> Picture:
-    """The tracker needs far fewer pixels, and ten seconds of full HD would fill a small robot."""
+    """The tracker needs far fewer pixels, and a memory of full HD would fill a small robot."""
     factor = -(-max(grey.shape) // _LONGEST_SIDE)
     if factor == 1:
         return grey

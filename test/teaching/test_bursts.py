@@ -19,8 +19,8 @@ def test_slow_and_fast_gestures_are_found_at_any_frame_rate(speed, fps):
 
 
 def test_a_held_pose_is_part_of_the_gesture_and_a_rest_is_not():
-    assert bursts((1, 0), (0.5, 2), (0.8, 0), (0.5, 2), (2, 0)) == [(1, 2.8, True)]
-    assert len(bursts((1, 0), (0.5, 2), (1.2, 0), (0.5, 2), (2, 0))) == 2
+    assert bursts((1, 0), (0.5, 2), (1.2, 0), (0.5, 2), (2, 0)) == [(1, 3.2, True)]
+    assert len(bursts((1, 0), (0.5, 2), (1.7, 0), (0.5, 2), (2, 0))) == 2
 
 
 def test_a_twitch_or_one_wild_measurement_is_no_gesture():

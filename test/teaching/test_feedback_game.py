@@ -144,7 +144,7 @@ def test_corrections_while_driving_change_what_a_gesture_does(generated_bag, jou
             drive.show(person.take("right"))
             if drive.corrections.asking == "right":
                 drive.corrections.answer(False)
-            drive.show(person.idle(1.5))
+            drive.show(person.idle(2))
     takes = read_takes(bag)
     assert [take.trials for take in takes] == [(Trial("right", False),)] * 6
     assert all(take.end - take.start > 1.5 for take in takes)

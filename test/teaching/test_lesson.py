@@ -72,7 +72,7 @@ def test_redo_withdraws_the_last_take(journal, bag):
 
 def test_movement_in_the_countdown_or_in_a_pause_is_no_take(journal, bag):
     pupil = Pupil(journal, left=1, stop=1)
-    pupil.show(pupil.person.idle(1))
+    pupil.show(pupil.person.idle(0.5))
     pupil.show(pupil.person.take("right"))
     pupil.wait_for("Hold still")
     pupil.wait_for("Go: left")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+from launch.launch_description import LaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
@@ -11,7 +12,6 @@ from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.parameters import NODES
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.storage.text import suggestion
-from launch import LaunchDescription
 
 Given = Mapping[str, str]
 Argument = tuple[str, str | None, str]

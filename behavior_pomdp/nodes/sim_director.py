@@ -58,7 +58,7 @@ class Director(Node):
         self.create_subscription(OdometryMessage, "odom", self._on_odometry, 100)
         self.create_subscription(Status, "status", self._on_status, 100)
         self.create_subscription(Gesture, "gesture", self._on_gesture, 100)
-        self.create_subscription(String, "perform", lambda m: self.requests.append(m.data), 10)
+        self.create_subscription(String, "perform", self._on_request, 10)
         self._spinner = SingleThreadedExecutor()
         self._spinner.add_node(self)
 
@@ -153,6 +153,9 @@ class Director(Node):
         old, self.status = self.status, status
         if (status.state, status.action, status.reason) != (old.state, old.action, old.reason):
             self.statuses.append(status)
+
+    def _on_request(self, word: String) -> None:
+        self.requests.append(word.data)
 
     def _on_gesture(self, gesture: Gesture) -> None:
         if not gesture.continued:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -22,6 +23,7 @@ from behavior_pomdp.errors import BehaviorError
 from behavior_pomdp.sim.gazebo import scenes
 from behavior_pomdp.sim.gazebo.course import HALF_VIEW, MARKS, STANDING, motions
 from behavior_pomdp.sim.gazebo.session import camera_topic, simulation
+from behavior_pomdp.storage.takes import TakeWriter
 
 # Each round starts at rest, with the operator somewhere else. The robot then never rests until a
 # stop, so most of these are seen from a camera that turns or drives.
@@ -61,18 +63,29 @@ class Checks:
             self.model = self.sim.teach(self.folder, "robot", self.random)
             self.sim.settle_pace(["robot"])
             self.note(f"taught; driving at {self.sim.pace:.0%} of real time")
-            with self.sim.driving(self.model):
+            with self.sim.driving(self.model), self.recording("course"):
                 self.course()
                 self.distractions()
             with self.sim.driving(self.model, values=ENDLESS) as nodes:
-                self.drill()
-                self.turn_back()
+                with self.recording("drill"):
+                    self.drill()
+                    self.turn_back()
                 self.faults(nodes)
             with self.sim.driving(self.model, "fixed"):
                 video = self.fixed_camera()
         self.own_video(video)
         left = processes_logging_under(self.folder)
         self.conclude(not left, f"processes left {len(left)}")
+
+    @contextmanager
+    def recording(self, name):
+        """Keep the robot's pictures, so that `behavior-pomdp replay` can show a failure again."""
+        self.note(f"{name}.bag begins at about {self.director.now:.1f} s")
+        with (
+            TakeWriter(self.folder / f"{name}.bag") as bag,
+            self.director.watching(camera_topic("robot"), bag.add_picture),
+        ):
+            yield
 
     def show(self, action):
         attempt = scenes.show(self.director, action, self.random)
@@ -267,7 +280,7 @@ def main():
     except BehaviorError as error:
         checks.conclude(False, str(error))
     if checks.failures:
-        checks.note(f"The bag, the model and the logs are in {folder}.")
+        checks.note(f"The bags, the model and the logs are in {folder}.")
     else:
         shutil.rmtree(folder)
     print(f"sim-test {'FAILED' if checks.failures else 'passed'}: {'; '.join(checks.figures)}")

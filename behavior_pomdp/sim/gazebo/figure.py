@@ -52,10 +52,6 @@ class Figure:
         sway = _SWAY * complex(*random.normal(size=2)) * np.sin(math.pi * fractions) ** 2
         return self._rows(self.place + sway, 0.0, REST + size * (poses - REST), 0.0)
 
-    def stand(self) -> Floats:
-        """Let the arms hang."""
-        return self._rows(np.array([self.place]), 0.0, REST[None], 0.0)
-
     def walk(self, way: Sequence[complex], speed: float, sidestep: bool = False) -> Floats:
         """Go through these places, facing ahead unless it is a `sidestep`."""
         corners = np.array([self.place, *way])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -48,26 +48,40 @@ class Footage:
         return replace(self, recordings=tuple(self.recordings[i] for i in indices))
 
 
+class _Measured(NamedTuple):
+    recording: Recording
+    in_room: bool
+    strangers_share: float
+
+
 def extract(
     takes: Sequence[Take], vision: VisionSettings | None = None, progress: Progress = no_progress
 ) -> Footage:
     """Measure every take, in parallel through joblib. Takes are flipped to match the first."""
     vision, mirrored = vision or VisionSettings(), takes[0].mirrored
-    jobs = (delayed(_measure)(take, vision, take.mirrored != mirrored) for take in takes)
-    results = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
-    recordings, plain, from_side = zip(*progress(results, "measuring", len(takes)), strict=True)
-    if not vision.close_up and np.mean(np.array(from_side) > 0.4) > 0.3:
-        # What was set aside as strangers is the gesturing hand itself.
-        return extract(takes, replace(vision, close_up=True), progress)
-    close_up = vision.close_up or bool(np.median(plain) > 0.5)
-    return Footage(recordings, replace(vision, close_up=close_up), mirrored)
+
+    def measured(chosen: Sequence[int], vision: VisionSettings) -> Iterable[_Measured]:
+        jobs = (delayed(_measure)(takes[i], vision, takes[i].mirrored != mirrored) for i in chosen)
+        results = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(jobs)
+        return progress(results, "measuring", len(chosen))
+
+    results = list(measured(range(len(takes)), vision))
+    recordings = [result.recording for result in results]
+    plain = np.mean([not result.in_room for result in results]) > 0.5
+    if plain or np.mean([result.strangers_share > 0.4 for result in results]) > 0.3:
+        # The gestures are those of a hand held close, so nothing may be set aside as a stranger.
+        vision = replace(vision, close_up=True)
+        again = [i for i, result in enumerate(results) if result.strangers_share > 0]
+        for i, result in zip(again, measured(again, vision), strict=True):
+            recordings[i] = result.recording
+    return Footage(tuple(recordings), vision, mirrored)
 
 
-def _measure(take: Take, vision: VisionSettings, flip: bool) -> tuple[Recording, bool, float]:
+def _measure(take: Take, vision: VisionSettings, flip: bool) -> _Measured:
     tracker = Tracker(vision, flip)
     features = (tracker.step(picture, time) for time, picture in take.pictures())
     recording = Recording(tuple(f for f in features if f.interval or f.cut), take.trials, take)
-    return recording, not tracker.in_room, tracker.strangers_share
+    return _Measured(recording, tracker.in_room, tracker.strangers_share)
 
 
 def example_frames(take: Take, start: float, end: float, flip: bool) -> Picture:

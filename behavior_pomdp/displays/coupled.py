@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.compiled import kernel
 from behavior_pomdp.displays.chains import Chains, Posterior, forward_backward
 from behavior_pomdp.displays.gaussians import Gaussians, quadratic_terms
 from behavior_pomdp.displays.ticks import Ticks
@@ -68,17 +69,24 @@ class Sequences:
         return evidence, pose.log_density(self.pose_terms)
 
     def log_ratios(self, flow: Gaussians, pose: Gaussians) -> tuple[Floats, Floats]:
-        """(T, X) and (T, W): log[(1 − ε)·(state / broad)^trust + ε] in each chain."""
+        """(T, X) and (T, W): `robust_ratios` in each chain."""
         motion, poses = self._logs(flow, pose)
         return (
-            robust(self.senses.flow_trust * (motion - self._broad[0])),
-            robust(self.senses.pose_trust * (poses - self._broad[1])),
+            robust_ratios(motion, self._broad[0][:, 0], self.senses.flow_trust),
+            robust_ratios(poses, self._broad[1][:, 0], self.senses.pose_trust),
         )
 
 
-def robust(log_ratios: Floats) -> Floats:
-    """log[(1 − ε)·ratio + ε]."""
-    return np.asarray(np.logaddexp(log_ratios + np.log1p(-_OUTLIERS), np.log(_OUTLIERS)))
+@kernel
+def robust_ratios(logs: Floats, broad: Floats, trust: float) -> Floats:
+    """log[(1 − ε)·(state / broad)^trust + ε], from (T, states) and (T,) log-likelihoods."""
+    out = np.empty(logs.shape)
+    for t in range(logs.shape[0]):
+        for state in range(logs.shape[1]):
+            inlier = trust * (logs[t, state] - broad[t]) + np.log(1 - _OUTLIERS)
+            larger = max(inlier, np.log(_OUTLIERS))
+            out[t, state] = larger + np.log1p(np.exp(inlier + np.log(_OUTLIERS) - 2 * larger))
+    return out
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from behavior_pomdp.displays.coupled import CoupledHMM, Priors, Sequences
 from behavior_pomdp.displays.repertoire import Course, Repertoire, Variant, by_display
 from behavior_pomdp.displays.seeding import k_means, seeded_model, signatures
 from behavior_pomdp.displays.ticks import Pace
+from behavior_pomdp.displays.widening import widened
 
 _NEGLIGIBLE = 1e-9
 """Posterior weight under which a take is left out of a variant's M-step."""
@@ -106,12 +107,13 @@ class Mixture:
         return mixture._tidied([i for i in range(len(mixture.variants)) if i not in old])
 
     def repertoire(self, weights: Floats, pace: Pace) -> Repertoire:
-        """The result, free of the takes."""
+        """The result, free of the takes, and widened for use on new ones."""
+        variants = [replace(variant, model=widened(variant.model)) for variant in self.variants]
         courses = [
             Course.of(variant.model, self.takes.chosen(np.flatnonzero(own >= own.max() / 2)), pace)
-            for variant, own in zip(self.variants, self._responsibilities(weights), strict=True)
+            for variant, own in zip(variants, self._responsibilities(weights), strict=True)
         ]
-        return Repertoire(pace, self.takes.senses, self.variants, tuple(courses))
+        return Repertoire(pace, self.takes.senses, tuple(variants), tuple(courses))
 
     def _responsibilities(self, weights: Floats) -> list[Floats]:
         """For each variant, (takes,) P(display, variant | everything)."""

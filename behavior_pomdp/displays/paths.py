@@ -10,7 +10,7 @@ from behavior_pomdp.displays.chains import Chains
 
 SCORE, ONSET, COVERED = 0, 1, 2
 """A path's fields: its log-likelihood ratio, its start in seconds, and from COVERED onwards the
-distance that it has covered in each X and then each W."""
+distance that it has covered in each X."""
 
 
 class Paths:
@@ -19,7 +19,7 @@ class Paths:
     def __init__(self, chains: Sequence[Chains]) -> None:
         self._tables = [np.log(tables) for tables in zip(*(c.tables for c in chains), strict=True)]
         count, poses, motions = self._tables[1].shape
-        self.tokens = np.zeros((count, poses, motions, COVERED + motions + poses))
+        self.tokens = np.zeros((count, poses, motions, COVERED + motions))
         """(models, W, X, fields)."""
         self.drop(np.ones(count, bool))
 
@@ -72,5 +72,4 @@ def _advance(
                     out[m, w, x, field] = tokens[m, came_from[source], source, field]
                 out[m, w, x, SCORE] = best + motion[m, x] + pose[m, w]
                 out[m, w, x, COVERED + x] += distance
-                out[m, w, x, COVERED + nx + w] += distance
     return out

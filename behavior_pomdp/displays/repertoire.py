@@ -9,7 +9,7 @@ from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.displays.coupled import CoupledHMM, Senses, Sequences
 from behavior_pomdp.displays.ticks import Pace, Ticks
 
-FASTEST = 4.0
+_FASTEST = 4.0
 """Multiple of the usual speed beyond which a tick adds no more to a path."""
 
 
@@ -28,24 +28,21 @@ class Course:
     """How a variant usually runs, which tells a whole gesture from a piece of one."""
 
     paths: Floats
-    """(X + W,) distance covered in each state, in ticks at the usual speed."""
+    """(X,) distance covered in each state and its kin, in ticks at the usual speed."""
     length: float
     """Distance covered in all."""
     pause: float
     """Longest rest within it, s."""
-    gain: float
-    """Log-likelihood ratio to the broad Gaussians, for each tick of movement."""
+    ticks: float
+    """Ticks of movement."""
 
     @classmethod
     def of(cls, model: CoupledHMM, takes: Sequences, pace: Pace) -> "Course":
         """Measure the course on the variant's own takes."""
         posterior = model.infer(takes, np.ones(len(takes)))
         moving, starts = takes.ticks.moving, takes.bounds[:-1]
-        steps = np.minimum(takes.ticks.speed, FASTEST) * moving
-        states = np.hstack([posterior.motion, posterior.pose])
-        paths = np.add.reduceat(states * steps[:, None], starts)
-        motion, pose = takes.log_ratios(model.flow, model.pose)
-        gains = (states * np.hstack([motion, pose])).sum(axis=1)
+        steps = distance(takes.ticks.speed) * moving
+        paths = np.add.reduceat(posterior.motion * steps[:, None], starts) @ kinship(model)
         pauses = [
             np.diff(np.flatnonzero(takes[n].moving)).max(initial=1) for n in range(len(takes))
         ]
@@ -53,7 +50,7 @@ class Course:
             paths=np.quantile(paths, 0.3, axis=0),
             length=float(np.quantile(np.add.reduceat(steps, starts), 0.3)),
             pause=float(np.quantile(pauses, 0.9) - 1) * pace.tick,
-            gain=float(gains @ moving / max(moving.sum(), 1)),
+            ticks=float(np.median(np.add.reduceat(moving, starts, dtype=float))),
         )
 
 
@@ -83,6 +80,24 @@ class Repertoire:
         own = [variant for variant in self.variants if variant.display == display]
         chosen = own[rng.choice(len(own), p=[variant.share for variant in own])]
         return chosen.model.sample(length, rng)
+
+
+def distance(speed: Floats) -> Floats:
+    """How far a tick takes a gesture: the geometric mean of its time and its path.
+
+    Time alone would fail a quick operator, and path alone a distant one.
+    """
+    return np.sqrt(np.minimum(speed, _FASTEST))
+
+
+def kinship(model: CoupledHMM) -> Floats:
+    """(X, X) from 0 to 1: how nearly two states' mean flow fields point the same way.
+
+    States may be phases of a gesture, or one phase in several styles. Kin stand in for each other.
+    """
+    means = model.flow.means
+    directions = means / (np.linalg.norm(means, axis=1, keepdims=True) + 1e-9)
+    return np.asarray(np.maximum(directions @ directions.T, 0))
 
 
 def by_display(variants: Sequence[Variant], log_likelihoods: Floats) -> Floats:

@@ -13,16 +13,17 @@ from behavior_pomdp.displays.weighting import StatePrior
 
 MOTION_STATES = 6
 POSE_STATES = 4
-FLOW_TRUST = 0.5
-POSE_TRUST = 0.3
+FLOW_TRUST = 0.6
+POSE_TRUST = 0.4
 _FLOW_FLOOR = 0.002
 _POSE_FLOOR = 0.01
 """Variances added to the data's, so that a feature which never varied is not held to one value."""
-_STATE_SPREAD = 0.4
+_STATE_SPREAD = 0.3
 """A state's expected covariance, as a share of that of all ticks."""
-_PRIOR_TICKS = 20.0
+_PRIOR_TICKS = 8.0
 """α."""
-_ISOTROPY = 0.0
+_ISOTROPY = 0.2
+"""Share of the data's variance that is spread evenly, to cover directions that they lack."""
 _CODEBOOK = 24
 
 

@@ -2,36 +2,41 @@
 
 Each gesture's best path is scored against a background, tick by tick. The background is the best
 of: movement in general, any taught state out of its order, what was taught as `none`, and the
-rest of the gesture that was just found. A path counts as a gesture only once it has covered most
-of that gesture's course. Until then it counts against its rivals, so the robot waits.
+rest of the gesture that was just found. A path counts as a gesture as far as it has covered
+that gesture's course. For the rest it counts against its rivals, so the robot waits.
 """
 
 import numpy as np
 
 from behavior_pomdp.arrays import Flags, Floats
-from behavior_pomdp.displays.coupled import Sequences
+from behavior_pomdp.displays.coupled import robust_ratios
 from behavior_pomdp.displays.evidence import Evidence
-from behavior_pomdp.displays.gaussians import Gaussians
+from behavior_pomdp.displays.gaussians import Gaussians, quadratic_terms
 from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, Paths
-from behavior_pomdp.displays.repertoire import FASTEST, Repertoire
+from behavior_pomdp.displays.repertoire import Repertoire, distance, kinship
 from behavior_pomdp.displays.ticks import Metronome, Ticks
 from behavior_pomdp.vision.features import Features
 
 NO_EVIDENCE = -50.0
 """Log odds of a display for which nothing speaks."""
-_ENTRY = -8.0
+_ENTRY = -3.5
 """Log prior odds that a gesture begins at a given tick."""
-_GENERAL = 0.1
-"""Share of a gesture's usual gain that movement in general also earns."""
-_OUT_OF_ORDER = 4.0
+_GENERAL = 0.2
+"""What movement in general earns over the broad Gaussians, nats a tick."""
+_OUT_OF_ORDER = 5.3
 """What the background pays, nats a tick, to use a gesture's states."""
 _UNTAUGHT = 1.5
 """What it pays to use the states of `none`."""
-_ENOUGH = 0.5
+_SURE = 0.7
+"""Share of the usual speed under which a tick's evidence fades, so that swaying adds up to none."""
+_ENOUGH = 0.7
 """Share of its usual distance from which a state counts as covered."""
-_WHOLE_MOVING = 0.9
-_WHOLE_ENDED = 0.7
-"""Share of the course that makes a gesture whole, while movement goes on and once it has ended."""
+_LEAST_PROGRESS = 0.4
+_DOUBT_MOVING = 4.4
+_DOUBT_ENDED = 1.3
+"""Nats for each tick that is missing from the course, while movement goes on and once it ends."""
+_MOST_TICKS = 40
+"""A longer course is the same movement repeated, and doubt grows no further."""
 _END_TIME = 0.3
 """s of rest that end a movement."""
 _FOUND = 4.0
@@ -50,13 +55,14 @@ class Recognizer:
         models = [variant.model for variant in repertoire.variants]
         self._owners = repertoire.owners
         self._idle = idle[self._owners]
-        self._flow = Gaussians.joined([model.flow for model in models])
-        self._pose = Gaussians.joined([model.pose for model in models])
+        self._flow = Gaussians.joined([repertoire.senses.flow, *(model.flow for model in models)])
+        self._pose = Gaussians.joined([repertoire.senses.pose, *(model.pose for model in models)])
         courses = repertoire.courses
         self._needs = _ENOUGH * np.array([course.paths for course in courses]) + 1e-9
+        self._kinship = np.array([kinship(model) for model in models])
         self._lengths = _ENOUGH * np.array([course.length for course in courses]) + 1e-9
         self._patience = np.array([1.0 + 1.5 * course.pause for course in courses])
-        self._general = _GENERAL * np.maximum([course.gain for course in courses], 0.0)
+        self._stakes = np.array([min(course.ticks, _MOST_TICKS) for course in courses])
         self._borrowing = np.where(self._idle, _UNTAUGHT, _OUT_OF_ORDER)
         self._paths = Paths([model.chains for model in models])
         self._metronome = Metronome(repertoire.pace)
@@ -94,29 +100,33 @@ class Recognizer:
         if tick.moving[0]:
             self._rest = 0.0
             self._advance(tick)
-            self._weigh(_WHOLE_MOVING)
+            self._weigh(_DOUBT_MOVING)
             if self._tail is not None:
                 self._report(self._tail, self._tail_odds, self._tail_onset)
             return
         before, self._rest = self._rest, self._rest + self._repertoire.pace.tick
         if before < _END_TIME <= self._rest:
-            self._weigh(_WHOLE_ENDED)
+            self._weigh(_DOUBT_ENDED)
         if self._rest > _TAIL_REST:
             self._end_tail()
         self._paths.drop(self._patience < self._rest)
 
     def _advance(self, tick: Ticks) -> None:
         count, paths = len(self._owners), self._paths
-        ratios = Sequences(tick, np.arange(2), self._repertoire.senses)
-        motion, pose = (r.reshape(count, -1) for r in ratios.log_ratios(self._flow, self._pose))
+        senses = self._repertoire.senses
+        motion = self._flow.log_evidence(tick.precision, tick.information)
+        motion = robust_ratios(motion, motion[:, 0], senses.flow_trust)[0, 1:].reshape(count, -1)
+        pose = self._pose.log_density(quadratic_terms(tick.pose))
+        pose = robust_ratios(pose, pose[:, 0], senses.pose_trust)[0, 1:].reshape(count, -1)
         borrowed = (motion.max(axis=1) + pose.max(axis=1) - self._borrowing).max()
-        background = np.maximum(self._general, borrowed)
+        background = max(_GENERAL, borrowed)
         entry = np.where(self._idle, -np.inf, _ENTRY)
         if self._tail is not None:
             entry[self._tail] = -np.inf
             before = paths.tokens[self._tail, :, :, SCORE].max()
-        distance = min(float(tick.speed[0]), FASTEST)
-        paths.advance(motion - background[:, None], pose, entry, float(tick.time[0]), distance)
+        step = float(distance(tick.speed)[0])
+        sure = min(float(tick.speed[0]) / _SURE, 1.0)
+        paths.advance(sure * (motion - background), sure * pose, entry, float(tick.time[0]), step)
         if self._tail is not None:
             scores = paths.tokens[..., SCORE]
             credit = scores[self._tail].max()
@@ -130,8 +140,11 @@ class Recognizer:
             self._paths.drop(self._tail)
             self._tail = None
 
-    def _weigh(self, whole_from: float) -> None:
-        """Odds = a whole path / (1 + the unfinished paths of other displays)."""
+    def _weigh(self, doubt: float) -> None:
+        """Odds = c·path / (1 + Σ (1 − c)·path of other displays), with c = P(it is whole).
+
+        log c = −doubt · ticks · (1 − progress), so a very good match may decide early.
+        """
         tokens = self._paths.tokens.reshape(len(self._owners), -1, self._paths.tokens.shape[-1])
         best = tokens[np.arange(len(tokens)), tokens[..., SCORE].argmax(axis=1)]
         scores, covered = best[:, SCORE].copy(), best[:, COVERED:]
@@ -139,13 +152,16 @@ class Recognizer:
             scores[self._tail] = -np.inf
         if scores.max() < 0:
             return
-        coverage = np.minimum(covered, self._needs).sum(axis=1) / self._needs.sum(axis=1)
-        # Both chains count each step, hence the halving.
-        whole = np.minimum(coverage, covered.sum(axis=1) / 2 / self._lengths) >= whole_from
+        credit = (covered[:, None] @ self._kinship)[:, 0]
+        coverage = np.minimum(credit, self._needs).sum(axis=1) / self._needs.sum(axis=1)
+        progress = np.minimum(coverage, covered.sum(axis=1) / self._lengths)
+        log_whole = -doubt * self._stakes * (1 - progress)
+        whole = np.where(progress > _LEAST_PROGRESS, scores + log_whole, -np.inf)
+        unfinished = scores + np.log(1e-30 - np.expm1(log_whole))
         odds = np.full(len(scores), NO_EVIDENCE)
-        for variant in np.flatnonzero(whole & (scores > NO_EVIDENCE)):
-            rivals = scores[~whole & (self._owners != self._owners[variant])]
-            odds[variant] = scores[variant] - np.logaddexp.reduce(rivals, initial=0.0)
+        for variant in np.flatnonzero(whole > 0):
+            rivals = unfinished[self._owners != self._owners[variant]]
+            odds[variant] = whole[variant] - np.logaddexp.reduce(rivals, initial=0.0)
             self._report(variant, odds[variant], best[variant, ONSET])
         found = int(odds.argmax())
         lead = odds[found] - np.logaddexp.reduce(

@@ -1,8 +1,8 @@
 """Features on a steady beat and a steady scale, which is what the chains are made for.
 
 Cameras differ in frame rate and drop frames, so the chains do not step once a picture. They step
-once a *tick*, on the time-weighted mean of the pictures' statistics. People differ in speed, so
-flow is divided by (speed + a constant): its direction and pattern remain, and its size saturates.
+once a *tick*, on the time-weighted mean of the pictures' statistics. People differ in speed
+and in distance, so flow is divided by (speed + a constant): its direction and pattern remain, and its size saturates.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,11 +18,11 @@ SHORTEST_TICK = 1 / 15
 _LONGEST_TICK = 0.125
 _SATURATION = 0.5
 """Share of the usual speed at which scaled flow is half of its limit."""
-_MOVING = 0.25
+_MOVING = 0.175
 """Share of the usual speed from which a tick holds movement."""
 _LEAST_SPEED = 0.05
-"""Half-widths a second. A slower usual speed would turn noise into gestures."""
-_MEASUREMENTS = 200.0
+"""Spans a second. A slower usual speed would turn noise into gestures."""
+_MEASUREMENTS = 330.0
 """Independent flow vectors that a region is worth."""
 
 
@@ -33,7 +33,7 @@ class Pace:
     tick: float
     """s."""
     speed: float
-    """Usual speed of the taught gestures, region half-widths a second."""
+    """Usual speed of the slower taught gestures, spans a second."""
 
     @classmethod
     def of(cls, takes: Iterable[Sequence[Features]]) -> "Pace":
@@ -42,7 +42,7 @@ class Pace:
         interval = np.median([np.median([f.interval for f in take]) for take in flowing])
         # Weighted by itself, a take's speed is that of its movement, however long it rests.
         speeds = [np.array([f.speed for f in take]) for take in flowing]
-        usual = np.median([s @ s / (s.sum() + 1e-9) for s in speeds])
+        usual = np.quantile([s @ s / (s.sum() + 1e-9) for s in speeds], 0.25)
         tick = np.clip(interval, SHORTEST_TICK, _LONGEST_TICK)
         return cls(float(tick), max(float(usual), _LEAST_SPEED))
 

@@ -4,7 +4,8 @@ The operator is whoever moves on the spot. Their *home* is where they have been 
 travels with the camera's motion. Whoever comes in from a side is a stranger until they stand.
 """
 
-from math import exp
+from dataclasses import replace
+from math import copysign, exp
 
 import cv2
 import numpy as np
@@ -37,7 +38,8 @@ class Attention:
         self._rows, self._columns = shape
         self._trail: Floats = np.zeros((self._rows // 2, self._columns // 2), np.float32)
         self._strangers: Floats = np.zeros_like(self._trail)
-        self._strangers_were_at: complex | None = None
+        self._strangers_were_at: float | None = None
+        self._walking_speed = 0.0
         self._home: Disc | None = None
         self._exemplar: Floats | None = None
         self._rested = self._searched = 0.0
@@ -57,7 +59,11 @@ class Attention:
         """Return the part of `moved` to follow. Unless `guarded`, there are no strangers."""
         decay = np.float32(exp(-interval / TRAIL_TIME))
         self._trail = decay * camera.carried(self._trail, 0.5)
-        self._strangers = decay * camera.carried(self._strangers, 0.5)
+        if self._strangers_were_at is not None:
+            # Their trail walks on with them, so they are still known after passing behind someone.
+            walked = replace(camera, shift=camera.shift - self._walking_speed * interval)
+            self._strangers = walked.carried(self._strangers, 0.5)
+        self._strangers *= decay
         self._home, self.focus = _carried(self._home, camera), _carried(self.focus, camera)
         self._rested += interval
         if not guarded:
@@ -76,10 +82,6 @@ class Attention:
             self._keep_home(scene, now, table[own > 0], interval)
 
         focus, mass = disc_of(self._trail)
-        if self._home is None and strange.any():
-            # With nobody to keep to, a newcomer is followed: it may be a hand held close.
-            focus, mass = disc_of(self._trail + self._strangers)
-            own = own + strange
         if mass > _LEAST_MASS:
             self.focus = focus
         return part_of(moved, labels, own)
@@ -117,16 +119,17 @@ class Attention:
         """Extend the strangers' trail, and end it once they stay in one place."""
         self._strangers += now
         disc, mass = disc_of(self._strangers)
+        place = disc.centre.real
         if mass < _LEAST_MASS:
             self._strangers_were_at = None
-        elif self._strangers_were_at is None:
-            # They came from outside the picture.
-            self._strangers_were_at = disc.centre + np.sign(disc.centre.real) * self._columns / 4
-        else:
-            lead = disc.centre - self._strangers_were_at
-            self._strangers_were_at += lead * (1 - exp(-interval))
-            if abs(lead.real) < 0.025 * self._columns and abs(disc.centre.real) < self._inner:
-                self._strangers.fill(0)
+            return
+        if self._strangers_were_at is None:
+            self._strangers_were_at = place + copysign(self._columns / 4, place)
+        # A mean over the last second lags by the distance walked in a second.
+        self._walking_speed = place - self._strangers_were_at
+        self._strangers_were_at += self._walking_speed * (1 - exp(-interval))
+        if abs(self._walking_speed) < 0.025 * self._columns and abs(place) < self._inner:
+            self._strangers.fill(0)
 
     @property
     def _inner(self) -> float:

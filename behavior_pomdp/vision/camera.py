@@ -61,6 +61,9 @@ def measure_camera(old: Pyramid, new: Pyramid) -> tuple[CameraChange, bool]:
         (0.5, old.coarse, new.coarse),
         (1.0, old.scene, new.scene),
     ):
+        if level == 1.0:
+            # Pictures that are out of line look as if contrast had fallen, so fit it again.
+            gain, bias = _fit_exposure(change.carried(old.coarsest, 0.25), new.coarsest)
         cells = _cell_sums(change.carried(before, level), after, gain, bias)
         zoom, shift, agreeing = _fit_similarity(cells, *after.shape, level > 0.25)
         shift = change.shift + change.zoom * shift / level

@@ -8,6 +8,8 @@ from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 
 MOST_ORDER = 6
+SPAN = 20
+"""The unit of length, in scene pixels: a quarter of the width of a 4:3 picture."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Features:
     interval: float
     """Time over which the flow was measured, s; 0 if this picture gave none."""
     precision: Floats
-    """(d, d) J = Mᵀ (Λ_p + Λ_v)⁻¹ M, for flow in region half-widths a second."""
+    """(d, d) J = Mᵀ (Λ_p + Λ_v)⁻¹ M, for flow in spans a second."""
     information: Floats
     """(d,) h = Mᵀ (Λ_p + Λ_v)⁻¹ μ_v."""
     pose: Floats
@@ -68,7 +70,7 @@ class Features:
     operator_lost: bool
     """The operator was followed and is now gone, so the robot must stop."""
     speed: float = 0.0
-    """Mean speed of what moves in the region, half-widths a second."""
+    """Mean speed of what moves in the region, spans a second."""
     cut: bool = False
     """This picture does not follow from the one before, so no gesture spans the two."""
 

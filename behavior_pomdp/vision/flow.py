@@ -18,7 +18,7 @@ _SIGMA_2 = 2.0
 """σ2, grey levels²: noise of the temporal derivative."""
 _LEVEL_PRECISION = 0.5
 """pixels⁻²: how firmly a level is held to the flow of the coarser one."""
-_PROJECTION_NOISE = 0.3
+PROJECTION_NOISE = 0.3
 """Λ_p, pixels²: flow that the basis cannot express."""
 
 
@@ -133,8 +133,8 @@ def _weigh(field: Floats, shares: Floats) -> Floats:
     for y in range(GRID):
         for x in range(GRID):
             a, b, c = field[2, y, x], field[3, y, x], field[4, y, x]
-            both = _PROJECTION_NOISE * max(a * c - b * b, 0.0)
-            scale = shares[y, x] / (1 + _PROJECTION_NOISE * (a + c + both))
+            both = PROJECTION_NOISE * max(a * c - b * b, 0.0)
+            scale = shares[y, x] / (1 + PROJECTION_NOISE * (a + c + both))
             xx, xy, yy = scale * (a + both), scale * b, scale * (c + both)
             i = y * GRID + x
             out[0, i], out[1, i], out[2, i] = xx, xy, yy

@@ -49,7 +49,7 @@ def annotate(
         prior = 0.05 * np.trace(features.precision) / len(features.information) + 1e-9
         precision = features.precision + prior * np.eye(len(features.information))
         places, flow = flow_field(np.linalg.solve(precision, features.information), _ARROWS)
-        for start, step in zip(centre + half * places, half * flow * _ARROW_TIME, strict=True):
+        for start, step in zip(centre + half * places, flow * _ARROW_TIME * WIDTH / 4, strict=True):
             if np.hypot(*step) > 3:
                 ends = _pixel(start), _pixel(start + step)
                 cv2.arrowedLine(canvas, *ends, _AMBER, 1, cv2.LINE_AA, tipLength=0.3)

@@ -8,7 +8,7 @@ import numpy as np
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.vision.attention import Attention
 from behavior_pomdp.vision.camera import CameraChange, measure_camera
-from behavior_pomdp.vision.features import Features, VisionSettings
+from behavior_pomdp.vision.features import SPAN, Features, VisionSettings
 from behavior_pomdp.vision.flow import GRID, PATCH, FlowProjector, estimate_flow
 from behavior_pomdp.vision.movement import movement_map
 from behavior_pomdp.vision.sampling import Pyramid, build_pyramid, halve, shrink, smooth, warp
@@ -20,11 +20,16 @@ LONGEST_INTERVAL = 0.6
 """s. Pictures further apart than this have no flow between them."""
 _REPEAT_TIME = 0.25
 """s for which an unchanged picture is taken for a repeated frame, and not for stillness."""
+_BLANK = 16.0
+"""Range of grey levels under which a picture shows nothing."""
 _ROOM_TIME = 2.0
 """s over which the kind of background is judged."""
 _REGION_RADII = 2.0
+_MARGIN = 2.0
 _LEAST_RADIUS = 6.0
 """Scene pixels."""
+_FAINT = 0.3
+"""Sum of the movement mask at which speed and pose count half. Below it they fade to 0."""
 _STATIC_SHARE = 0.02
 """Weight of flow where nothing moved. It is enough to measure stillness, and too little for
 the clutter behind a hand to dilute the hand's motion."""
@@ -89,14 +94,14 @@ class Tracker:
         """The features, or None if the new picture does not follow from the old one."""
         camera, textured = measure_camera(old, new)
         # A room that turns into one grey is a covered lens or a light gone out.
-        self._blind = not textured and (self._blind or self.in_room) and bool(new.coarse.std() < 4)
+        self._blind = (self._blind or self.in_room) and bool(np.ptp(new.coarsest) < _BLANK)
         memory = exp(-interval / _ROOM_TIME)
         self._room_votes = memory * self._room_votes + textured
         self._votes = memory * self._votes + 1
         moved = movement_map(old.scene, new.scene, camera)
         changed = np.count_nonzero(moved > 0.1) / moved.size
-        sudden, self._changed = changed - 2 * self._changed > 0.03, changed
-        if changed > 0.35:
+        jump, self._changed = changed - 2 * self._changed, changed
+        if self._blind or changed > 0.35 or jump > 0.13:
             return None
 
         centre, half_width, half_height = self._fixed_region(new.scene.shape)
@@ -106,18 +111,20 @@ class Tracker:
             if self._attention.focus is not None:
                 centre = self._attention.focus.centre
                 radius = _REGION_RADII * self._attention.focus.radius
-                half_width = half_height = max(radius, _LEAST_RADIUS)
+                half_width = half_height = max(radius + _MARGIN, _LEAST_RADIUS)
         across, down = complex(2 * half_width / PATCH), 2j * half_height / PATCH
         before = _patch(old, centre, across, down, camera)
-        field, unexplained = estimate_flow(before, _patch(new, centre, across, down, None))
-        if sudden and unexplained > 0.5:
-            return None
-
         mask = smooth(halve(warp(moved, centre, across, down, PATCH, PATCH)))
+        field, unexplained = estimate_flow(before, _patch(new, centre, across, down, None))
+
         mass = float(mask.sum())
+        step = float((mask * np.hypot(field[0], field[1])).sum()) / (mass + _FAINT) / (PATCH / 2)
+        # Movement gathers speed. Much that appears at once, and far or unexplained, is a cut.
+        if (jump > 0.025 and unexplained > 0.5) or (jump > 0.05 and max(unexplained, step) > 0.3):
+            return None
         shares = (mask + np.float32(_STATIC_SHARE)) / np.float32(mass + _STATIC_SHARE * GRID**2)
         precision, information = self._flow.project(field, shares)
-        pixels = interval * PATCH / 2
+        pixels = interval * SPAN / abs(across)  # moved in this interval, at a span a second
         rows, columns = new.scene.shape
         self._box = 0.5 + np.array(
             [
@@ -127,16 +134,15 @@ class Tracker:
                 (centre.imag + half_height) / rows,
             ]
         )
-        speed = float((mask * np.hypot(field[0], field[1])).sum()) / (mass + 1.0) / pixels
         return Features(
             time=time,
             interval=interval,
             precision=precision * pixels**2,
             information=information * pixels,
-            pose=(mask.ravel() @ self._pose_basis).astype(np.float64) / (mass + 1.0),
+            pose=(mask.ravel() @ self._pose_basis).astype(np.float64) / (mass + _FAINT),
             box=self._box,
             operator_lost=self._attention.lost or self._blind,
-            speed=speed,
+            speed=step * half_width / SPAN / interval,
         )
 
     def _fixed_region(self, shape: tuple[int, ...]) -> tuple[complex, float, float]:

@@ -26,6 +26,11 @@ def disc_points(size: int) -> tuple[Floats, Floats]:
 def zernike_basis(order: int, size: int) -> Floats:
     """B, (size², functions): each has a mean square of 1 on the disc, and is 0 outside it."""
     x, y = disc_points(size)
+    return polynomials(order, x, y) * (np.hypot(x, y) <= 1)[:, None]
+
+
+def polynomials(order: int, x: Floats, y: Floats) -> Floats:
+    """(points, functions) the polynomials at any points, on the disc or off it."""
     rho, phi = np.hypot(x, y), np.arctan2(y, x)
     columns = []
     for kind, n, m in terms(order):
@@ -37,7 +42,7 @@ def zernike_basis(order: int, size: int) -> Floats:
             for k in range((n - m) // 2 + 1)
         )
         angular = np.cos(m * phi) if kind == "A" else np.sin(m * phi)
-        columns.append(np.sqrt((2 if m else 1) * (n + 1)) * radial * angular * (rho <= 1))
+        columns.append(np.sqrt((2 if m else 1) * (n + 1)) * radial * angular)
     return np.stack(columns, axis=1)
 
 

@@ -53,7 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser(words[0] if words else None).parse_args(words)
         return int(arguments.run(arguments))
     except BehaviorError as error:
-        print(f"error: {error}", file=sys.stderr)
+        from behavior_pomdp.cli.console import say
+
+        say(f"error: {error}")
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

@@ -58,7 +58,7 @@ def long_run(model: ReactionModel, each: int) -> Iterator[Row]:
 def crossing_hands(each: int) -> Iterator[Row]:
     """Swaps with and without perceptual feedback. Training is on true blobs, as with gloves."""
     games = ("cross", "clap", "rub-and-pat")
-    taught, scene = play(shuffled(games, 6, 3), 3), play(shuffled(games, each, 4), 4)
+    taught, scene = play(shuffled(games, 6, 3), 3), play(shuffled((*games, "cross"), each, 4), 4)
     model = learn(CHANNELS, [(taught.times, np.hstack([taught.a, taught.b]))], forecasts=False)
     counts = []
     for reactor in (Reactor(model, feedback=True), None):

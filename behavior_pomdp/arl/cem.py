@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 
 from behavior_pomdp.arl.mixture import ConditionalMixture, with_one
-from behavior_pomdp.arrays import Floats
+from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.gaussians import normalise
 
 _NEGLIGIBLE_SHARE = 1e-9
@@ -152,7 +152,7 @@ class _GateBound:
         step -= np.linalg.inv(covered / covered[:, -1:, -1:])
         step = (step + step.transpose(0, 2, 1)) / 2
 
-        def bound(trial: Floats, which: Floats, log_covers: Floats) -> Floats:
+        def bound(trial: Floats, which: Integers, log_covers: Floats) -> Floats:
             return -(trial * wanted[which]).sum(axis=(1, 2)) / 2 - counts[which] * log_covers
 
         raised, log_covers = gates.copy(), np.log(covered[:, -1, -1])

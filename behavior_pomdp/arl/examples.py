@@ -14,9 +14,10 @@ _PLACE_SPREAD = 0.08
 _STANCE_SPREAD = 0.5
 _SLIP_SPREAD = 1.5
 """Steps by which a partner is moved in time, which parts rhythms that only happened to agree."""
-_STRAY_SPREAD, _STRAY_KEPT, _STRAY_STEPS = 0.15, 0.8, 6.0
+_STRAY_SPREAD, _STRAY_KEPT, _STRAY_STEPS = 0.15, 0.7, 6.0
 _STRAY_SHARE = 0.7
-_VIGOUR, _VIGOUR_STEPS = (0.3, 1.4), 10
+_MISTAKE = 0.6
+_VIGOUR, _VIGOUR_STEPS = (0.2, 1.3), 10
 _PCA_WINDOWS = 1000
 _CHUNK = 256
 
@@ -73,7 +74,7 @@ def collect(series: Series, channels: Channels, question: Question, most: int) -
     offsets = np.append(-np.arange(window_length(question.decay)), question.lead)
 
     def turned(chosen: Integers) -> tuple[Floats, Floats]:
-        windows = series.read(rows[chosen], paces[chosen, None] * offsets) + shifts[chosen]
+        windows: Floats = series.read(rows[chosen], paces[chosen, None] * offsets) + shifts[chosen]
         if question.fed_back:
             slips = _SLIP_SPREAD * rng.standard_normal((len(chosen), 1)) * varied[chosen, None]
             own = windows[:, :, question.outputs]
@@ -103,16 +104,19 @@ def disturb(
 ) -> Floats:
     """(n, t + 1, c) windows, each followed by its next step, as a closed loop would meet them.
 
-    The avatar has drifted from where a person would be, or swings too little or too much, and
-    its next step goes part of the way back. Its partner stands somewhere else.
+    The avatar has drifted from where a person would be, has begun a gesture of another moment, or
+    swings too little or too much. Its next step goes part of the way back. Its partner stands
+    somewhere else.
     """
     count, steps, _ = windows.shape
     strays = np.zeros_like(windows)
     then, now = rng.standard_normal((2, count, 1, len(played)))
     drift = then + (now - then) * np.exp(-np.arange(steps) / _STRAY_STEPS)[:, None]
-    drift[:, -1] = drift[:, 0]
     drift *= _STRAY_SPREAD * rng.random((count, 1, 1))
     own = windows[:, :, played]
+    mistaken = rng.permutation(own) - np.median(own[:, 0], axis=0)
+    drift += _MISTAKE * rng.random((count, 1, 1)) ** 2 * mistaken
+    drift[:, -1] = drift[:, 0]
     recent = own[:, :_VIGOUR_STEPS]
     travel = np.abs(np.diff(recent, axis=1)).sum(axis=1, keepdims=True) + 1e-9
     to_and_fro = np.minimum(2 - 2 * np.abs(recent[:, :1] - recent[:, -1:]) / travel, 1.0)

@@ -16,10 +16,12 @@ from behavior_pomdp.gaussians import Gaussians, fit_gaussians
 
 _BLOBS = ("head", "left", "right")
 _STEP_GAIN = 3.0
-_FLOOR = 0.08**2
+_FLOOR = 0.1**2
 _MOST_EXAMPLES, _EXAMPLES_A_COMPONENT, _MOST_COMPONENTS = 4000, 100, 24
 # In nats: what a step can add to the case for renaming, what it loses a step, and what settles it.
-_MOST_EVIDENCE, _DOUBT, _CONVINCING = 8.0, 2.0, 10.0
+_MOST_EVIDENCE, _DOUBT, _CONVINCING = 8.0, 2.0, 20.0
+_TRUST = 25.0
+"""Nats in favour of the tracker's own naming. It saw the pixels, and had the prediction too."""
 
 
 def labellings(channels: Channels, person: str) -> Integers | None:
@@ -68,7 +70,9 @@ class Relabeller:
         """Rename, in place, the blobs of a new (c,) frame and, if need be, of the (t, c) past."""
         # First, which blob goes on from which?
         before = np.broadcast_to(window[0], self._orders.shape)
-        frame[:] = frame[self._orders[self._log_density(frame[self._orders], before).argmax()]]
+        scores = self._log_density(frame[self._orders], before)
+        scores[0] += _TRUST
+        frame[:] = frame[self._orders[scores.argmax()]]
         # Then, were they wrongly named all along? One odd frame must not decide that.
         scores = self._log_density(frame[self._orders], window[0][self._orders])
         gains = np.minimum(scores - scores[0], _MOST_EVIDENCE) - _DOUBT

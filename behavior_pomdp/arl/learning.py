@@ -73,7 +73,8 @@ def learn(
                 sizes = choose_sizes(examples, question, sizes, effort)
             members = effort.members if lead == leads[-1] else effort.members // 2
             forecasters.insert(0, fit(f"forecast {lead}", examples, question, sizes, members))
-    players, series = {}, series.without_leaps()
+    series = series.without_leaps()
+    players: dict[str, Predictor] = {}
     for person in PEOPLE[::-1] if all(len(channels.of(person)) for person in PEOPLE) else ():
         question = Question(1, channels.of(person), _PLAYER_DECAY, fed_back=True)
         examples = collect(series, channels, question, effort.examples)

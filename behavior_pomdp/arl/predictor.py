@@ -37,7 +37,7 @@ class Predictor:
 
     def mean(self, x: Floats) -> Floats:
         """(n, k) the expectation of y."""
-        return sum(member.mean(x) for member in self.committee) / np.float64(len(self.committee))
+        return np.mean([member.mean(x) for member in self.committee], axis=0)
 
     def expected_change(self, windows: Floats, ages: Floats, views: list[View]) -> Floats:
         """(n, c) the expected change of every channel, averaged over `views`."""

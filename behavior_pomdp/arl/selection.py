@@ -81,7 +81,8 @@ def choose_sizes(examples: Examples, question: Question, sizes: Sizes, effort: E
     for name, factor, least, most in (
         ("shared_ridge", 10.0, 0.01, 1000.0),
         ("expert_ridge", 4.0, 0.005, 100.0),
-        ("components", 2.0, 3, 50),
+        # Fewer experts can predict one step as well, and yet not keep up a rhythm.
+        ("components", 2.0, sizes.components if question.fed_back else 3, 50),
     ):
         start = getattr(sizes, name)
         for step in (1 / factor, factor):

@@ -111,7 +111,7 @@ class Pacer:
         if before is None or not 0 <= time - before[0] <= longest_gap(self._interval):
             self._due = time + self._interval
             return [(time, values)]
-        steps = []
+        steps: list[tuple[float, Floats]] = []
         # A message that is a little early must not hold its step back until the next one.
         while time > before[0] and self._due <= time + 0.1 * self._interval:
             lag = (time - self._due) / (time - before[0])

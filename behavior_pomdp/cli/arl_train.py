@@ -16,7 +16,7 @@ def add_recordings(parser: argparse.ArgumentParser, count: str | None = "+") -> 
     """The recordings to read, and how."""
     parser.add_argument(
         "tracks",
-        nargs=count,  # type: ignore[arg-type]
+        nargs=count,
         type=Path,
         metavar="TRACKS",
         help="a CSV file of time, a_… and b_…, or a bag"

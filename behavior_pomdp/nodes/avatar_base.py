@@ -42,7 +42,8 @@ class AvatarNode(Node):
         self.loop.nodes.append(self)
         shipped = read_yaml(share_path("config/avatar.yaml"))
         given = _Given(kind)
-        given.update({name: each.value for name, each in self.get_parameters_by_prefix("").items()})
+        overrides: dict[str, Any] = self.get_parameters_by_prefix("")
+        given.update({name: each.value for name, each in overrides.items()})
         known = [name for section in shipped.values() for name in section["ros__parameters"]]
         check_keys(given, [*known, "use_sim_time", "start_type_description_service"])
         self.values: dict[str, Any] = {}

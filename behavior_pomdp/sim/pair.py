@@ -103,7 +103,8 @@ def _pose(action: str, phase: Floats, size: float, rng: np.random.Generator) -> 
             sweep = np.cos(0.8 * phase)
             left_x[:] = 0.14 * size * np.sign(sweep) * np.abs(sweep) ** rng.uniform(1, 2.5)
             right_x[:] = -left_x
-            left_y[:], right_y[:] = 0.1 + rng.normal(0, 0.012, (2, 1))
+            # People have a habit of which hand goes on top.
+            left_y[:], right_y[:] = rng.normal([[0.13], [0.15]], 0.004)
         case "idle":
             pose[:, rng.integers(1, 3)] += rng.uniform(-0.04, 0.04, 2)
             head_x += rng.uniform(-0.015, 0.015)

@@ -5,6 +5,7 @@ leaks away so that errors do not pile up. The avatar is a still face, warped by 
 """
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ ANSWERS = {"smile": "smile", "frown": "surprise", "nod": "shake", "nothing": "no
 """What b does when a does each."""
 
 _SETTINGS = VisionSettings("fixed", FACE_BOX, flow_order=3)
-_PARTS = [f"{way}_{k.lower()}{n}{m}" for way in "uv" for k, n, m in terms(_SETTINGS.flow_order)]
+_PARTS = [f"{k.lower()}{n}{m}_{axis}" for axis in "xy" for k, n, m in terms(_SETTINGS.flow_order)]
 _LEAK_SECONDS = 4.0
 _DELAY = 6
 """Frames by which b follows a."""
@@ -44,10 +45,10 @@ def measure(take: Sequence[tuple[float, Picture]]) -> Floats:
 
 
 def rehearse(each: int = 8, seed: int = 0) -> tuple[tuple[str, ...], list[Recording]]:
-    """The channels' names, and one short take for each exchange."""
-    first, second = GeneratedFace(seed, 0.1), GeneratedFace(seed + 1, 0.1)
+    """The channels' names, and short takes of one face that answers five others."""
+    second, *visitors = (GeneratedFace(seed + number, 0.1) for number in range(1, 7))
     recordings = []
-    for action in shuffled(tuple(ANSWERS), each, seed):
+    for action, first in zip(shuffled(tuple(ANSWERS), each, seed), cycle(visitors)):
         take = list(first.take(action))
         a, b = measure(take), measure(list(second.take(ANSWERS[action])))
         a = np.pad(a, ((0, _DELAY), (0, 0)), mode="edge")

@@ -115,7 +115,8 @@ def _read_person(bag: Bag, person: str) -> tuple[tuple[str, ...], Floats, Floats
             f"{bag.path} needs one JointState topic {person}/tracks, and has {len(topics)}: "
             "record with avatar.launch.py mode:=training"
         )
-    where, stamps, rows = f"{bag.path}, {topics[0]}", [], []
+    where, rows = f"{bag.path}, {topics[0]}", []
+    stamps: list[int] = []
     for message in bag.messages(topics):
         stamp, state = message.stamp() or message.receipt, message.decode()
         if stamps and stamp < stamps[-1]:

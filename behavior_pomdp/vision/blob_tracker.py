@@ -14,6 +14,9 @@ _LONGEST_GAP = 0.5
 _PATIENCE = 1.5
 """Seconds for which the blobs may look wrongly named before they are renamed."""
 _CLEAR_MARGIN = 0.04
+_GUIDE_SHARE = 0.5
+_OVERLAP = 1.3
+"""Hands overlap if they are closer than this many times the sum of their Γxx."""
 _SMALLEST_PERSON, _LARGEST_REGION = 1.5e-3, 0.3
 """Square picture heights."""
 _VARIANCE_ALONE, _VARIANCE_SHARED = 0.003**2, 0.006**2
@@ -33,8 +36,8 @@ class BlobTracker:
     def step(self, picture: Picture, time: float, guide: Floats | None = None) -> Floats | None:
         """(15,) parameters in the order of BLOB_PARTS, or None if nobody is in view.
 
-        `guide` is a prediction of them for this moment. It names the blobs and starts the fit, in
-        place of the Kalman filter's own prediction.
+        `guide` is a prediction of them for this moment. It names the blobs and starts the fit,
+        together with the Kalman filter's own prediction.
         """
         regions = find_regions(self.skin.mask(self._reduce(picture)))
         elapsed, self._time = time - self._time, time
@@ -44,8 +47,9 @@ class BlobTracker:
             return None
         if self._filter is None:
             self._filter, self._plausible_at = BlobFilter(_first_guess(regions)), time
-        else:
-            self._filter.predict(time - self._seen_at)
+            self._seen_at = time
+        before = self._filter.values
+        self._filter.predict(time - self._seen_at)
         self._seen_at = time
         expected = _proper(self._filter.values)
         if guide is not None:
@@ -53,9 +57,12 @@ class BlobTracker:
             misses = np.linalg.norm(expected[LABELLINGS, :2] - places, axis=2).sum(axis=1)
             order = LABELLINGS[misses.argmin()]
             self._filter.relabel(order)
-            expected = np.column_stack([places, expected[order, 2:]])
+            expected = expected[order]
+            expected[:, :2] += _GUIDE_SHARE * (places - expected[:, :2])
             self._plausible_at = time
         blobs, seen, alone = fit_blobs(regions, expected)
+        if guide is None and _bounced(before, expected, blobs):
+            blobs, seen, alone = blobs[[0, 2, 1]], seen[[0, 2, 1]], alone[[0, 2, 1]]
         variances = np.where(alone, _VARIANCE_ALONE, np.where(seen, _VARIANCE_SHARED, np.inf))
         self._filter.update(blobs, variances)
         oddities = _oddity(self._filter.values[LABELLINGS])
@@ -93,6 +100,16 @@ def _proper(blobs: Floats) -> Floats:
     limit = 0.95 * np.sqrt(blobs[:, 2] * blobs[:, 4])
     blobs[:, 3] = np.minimum(np.maximum(blobs[:, 3], -limit), limit)
     return blobs
+
+
+def _bounced(before: Floats, expected: Floats, found: Floats) -> bool:
+    """Whether the hands were named as if they had crossed, but only met, as in a clap.
+
+    They were expected to overlap, and they did so neither in the last picture nor in this one.
+    """
+    gaps = np.array([blobs[1, :2] - blobs[2, :2] for blobs in (before, expected, found)])
+    overlap = np.hypot(*gaps.T) < _OVERLAP * (before[1, 2] + before[2, 2])
+    return bool(gaps[0] @ gaps[2] < 0 and overlap.tolist() == [False, True, False])
 
 
 def _oddity(blobs: Floats) -> Floats:

@@ -63,7 +63,7 @@ def find_regions(mask: Picture) -> Regions:
     kept = kept[areas[kept] >= _SMALLEST_REGION]
     places = np.full(count, -1)
     places[kept] = np.arange(len(kept))
-    points, owners = _gather(labels, places, int(boxes[kept, cv2.CC_STAT_AREA].sum()))
+    points, owners = _gather(np.asarray(labels), places, int(boxes[kept, cv2.CC_STAT_AREA].sum()))
     return Regions(
         (points - middle) * pixel,
         owners,
@@ -106,6 +106,11 @@ def fit_blobs(regions: Regions, expected: Floats) -> tuple[Floats, Flags, Flags]
         claims[gaps.argmin(), region] = gaps.min() < 1.0 and seen[gaps.argmin()]
     pulls = np.where(alone[:, None], 0.0, _PULLS)
     blobs = _maximise(regions.points, regions.owners, claims, start, pulls, regions.pixel)
+    head_shares = seen[0] and not alone[0]
+    if 2 in sharers and not head_shares:
+        # EM takes pixels for a sum of blobs, and so pushes apart hands that hide each other.
+        hidden = np.clip(1 - regions.areas[sharers.argmax()] / areas[1:].sum(), 0.0, 0.5)
+        blobs[1:, :2] += (2 * hidden) ** 2 * (blobs[1:, :2].mean(axis=0) - blobs[1:, :2])
     return blobs, seen, alone
 
 

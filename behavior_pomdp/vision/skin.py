@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.arrays import Flags, Floats, Picture
 from behavior_pomdp.compiled import kernel
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.gaussians import Gaussians, fit_gaussians
@@ -36,7 +36,7 @@ class SkinColour:
         slices = [self._is_skin(np.insert(plane, 0, blue, axis=1)) for blue in levels]
         return np.array(slices, np.uint8).reshape((len(levels),) * 3)
 
-    def _is_skin(self, colours: Floats) -> Floats:
+    def _is_skin(self, colours: Floats) -> Flags:
         log_skin = self.skin.log_density(colours)
         likely = log_skin > _LEAST_LOG_DENSITY
         rival = np.log(self.odds) + self.backdrop.log_density(colours[likely])

@@ -17,6 +17,7 @@ from benchmarks.commands import command, python
 from benchmarks.recordings import CHECKOUT
 from benchmarks.rows import Row, show
 
+_TIGER = CHECKOUT / "config" / "problems" / "tiger.pomdp"
 _API = """
 import sys
 from behavior_pomdp import api
@@ -48,9 +49,7 @@ def measure() -> list[Row]:
         small, large = _inputs(folder / "small", _SMALL), _inputs(folder / "large", _LARGE)
         environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder / "compiled")}
         rows = [*_help(), _compilation(small, environment)]
-        for words in _lines(small, _SMALL).values():
-            if words[2:4] in (["arl", "train"], ["arl", "predict"]) or words[2] == "solve":
-                python(*words, environment=environment)  # they have kernels of their own
+        command("solve", _TIGER, environment=environment)  # it has kernels of its own
         for place, scale in ((small, _SMALL), (large, _LARGE)):
             for work, words in _lines(place, scale).items():
                 rows.append(Row(work, str(python(*words, environment=environment))))
@@ -106,7 +105,7 @@ def _lines(folder: Path, scale: Scale) -> dict[str, list[object]]:
         ],
     }
     if scale == _SMALL:
-        lines["`solve`, the tiger problem"] = ["solve", CHECKOUT / "config/problems/tiger.pomdp"]
+        lines["`solve`, the tiger problem"] = ["solve", _TIGER]
     every = {work: ["-m", "behavior_pomdp", *words] for work, words in lines.items()}
     return {**every, f"Python API: train, classify and replay, {takes}": ["-c", _API, bag, video]}
 

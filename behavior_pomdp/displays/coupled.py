@@ -14,7 +14,7 @@ from behavior_pomdp.displays.ticks import Ticks
 from behavior_pomdp.displays.weighting import StatePrior
 
 _OUTLIERS = 0.02
-"""Share of ticks that any state emits from the broad Gaussian. It bounds what one bad tick costs."""
+"""ε: share of ticks that come from the broad Gaussian. It bounds what one bad tick costs."""
 _PSEUDO_COUNT = 0.1
 _STAY_COUNT = 1.0
 

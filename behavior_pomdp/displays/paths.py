@@ -27,6 +27,10 @@ class Paths:
         """End every path of the chosen models."""
         self.tokens[models, :, :, SCORE] = -np.inf
 
+    def drop_begun_before(self, times: Floats) -> None:
+        """End the paths that began before their model's entry in (models,) `times`."""
+        self.tokens[self.tokens[..., ONSET] < times[:, None, None], SCORE] = -np.inf
+
     def advance(
         self, motion: Floats, pose: Floats, entry: Floats, time: float, distance: float
     ) -> None:

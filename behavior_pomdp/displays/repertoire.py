@@ -35,6 +35,8 @@ class Course:
     """Longest rest within it, s."""
     ticks: float
     """Ticks of movement."""
+    duration: float
+    """s that its longer takes last."""
 
     @classmethod
     def of(cls, model: CoupledHMM, takes: Sequences, pace: Pace) -> "Course":
@@ -50,6 +52,7 @@ class Course:
             paths=np.quantile(paths, 0.3, axis=0),
             length=float(np.quantile(np.add.reduceat(steps, starts), 0.3)),
             pause=float(np.quantile(pauses, 0.9) - 1) * pace.tick,
+            duration=float(np.quantile(np.diff(takes.bounds), 0.9)) * pace.tick,
             ticks=float(np.median(np.add.reduceat(moving, starts, dtype=float))),
         )
 

@@ -14,15 +14,15 @@ from behavior_pomdp.displays.weighting import StatePrior
 MOTION_STATES = 6
 POSE_STATES = 4
 FLOW_TRUST = 0.6
-POSE_TRUST = 0.4
+POSE_TRUST = 0.42
 _FLOW_FLOOR = 0.002
 _POSE_FLOOR = 0.01
 """Variances added to the data's, so that a feature which never varied is not held to one value."""
-_STATE_SPREAD = 0.3
+_STATE_SPREAD = 0.22
 """A state's expected covariance, as a share of that of all ticks."""
 _PRIOR_TICKS = 8.0
 """α."""
-_ISOTROPY = 0.2
+_ISOTROPY = 0.15
 """Share of the data's variance that is spread evenly, to cover directions that they lack."""
 _CODEBOOK = 24
 
@@ -77,7 +77,8 @@ def signatures(sequences: Sequences, rng: np.random.Generator) -> Floats:
         visits = []
         for start, end in zip(sequences.bounds[:-1], sequences.bounds[1:], strict=True):
             path = np.minimum(ticks.speed[start:end], 1.5) + 1e-3
-            late = np.cumsum(path) / path.sum()
+            late = np.cumsum(path)
+            late /= late[-1]
             visits.append(np.sqrt(np.stack([path * late, path * (1 - late)]) @ states[start:end]))
         flat = np.reshape(visits, (len(sequences), -1))
         parts.append(trust * flat / np.linalg.norm(flat, axis=1, keepdims=True))

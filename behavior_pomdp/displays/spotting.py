@@ -19,21 +19,21 @@ from behavior_pomdp.vision.features import Features
 
 NO_EVIDENCE = -50.0
 """Log odds of a display for which nothing speaks."""
-_ENTRY = -3.5
+_ENTRY = -4.5
 """Log prior odds that a gesture begins at a given tick."""
-_GENERAL = 0.2
+_GENERAL = 0.35
 """What movement in general earns over the broad Gaussians, nats a tick."""
-_OUT_OF_ORDER = 5.3
+_OUT_OF_ORDER = 5.5
 """What the background pays, nats a tick, to use a gesture's states."""
 _UNTAUGHT = 1.5
 """What it pays to use the states of `none`."""
 _SURE = 0.7
 """Share of the usual speed under which a tick's evidence fades, so that swaying adds up to none."""
-_ENOUGH = 0.7
+_ENOUGH = 0.8
 """Share of its usual distance from which a state counts as covered."""
 _LEAST_PROGRESS = 0.4
-_DOUBT_MOVING = 4.4
-_DOUBT_ENDED = 1.3
+_DOUBT_MOVING = 5.3
+_DOUBT_ENDED = 1.1
 """Nats for each tick that is missing from the course, while movement goes on and once it ends."""
 _MOST_TICKS = 40
 """A longer course is the same movement repeated, and doubt grows no further."""
@@ -62,6 +62,7 @@ class Recognizer:
         self._kinship = np.array([kinship(model) for model in models])
         self._lengths = _ENOUGH * np.array([course.length for course in courses]) + 1e-9
         self._patience = np.array([1.0 + 1.5 * course.pause for course in courses])
+        self._longest = np.array([1.0 + 1.75 * course.duration for course in courses])
         self._stakes = np.array([min(course.ticks, _MOST_TICKS) for course in courses])
         self._borrowing = np.where(self._idle, _UNTAUGHT, _OUT_OF_ORDER)
         self._paths = Paths([model.chains for model in models])
@@ -121,9 +122,11 @@ class Recognizer:
         borrowed = (motion.max(axis=1) + pose.max(axis=1) - self._borrowing).max()
         background = max(_GENERAL, borrowed)
         entry = np.where(self._idle, -np.inf, _ENTRY)
+        earliest = tick.time[0] - self._longest
         if self._tail is not None:
-            entry[self._tail] = -np.inf
+            entry[self._tail] = earliest[self._tail] = -np.inf
             before = paths.tokens[self._tail, :, :, SCORE].max()
+        paths.drop_begun_before(earliest)
         step = float(distance(tick.speed)[0])
         sure = min(float(tick.speed[0]) / _SURE, 1.0)
         paths.advance(sure * (motion - background), sure * pose, entry, float(tick.time[0]), step)

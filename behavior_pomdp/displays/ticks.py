@@ -2,7 +2,8 @@
 
 Cameras differ in frame rate and drop frames, so the chains do not step once a picture. They step
 once a *tick*, on the time-weighted mean of the pictures' statistics. People differ in speed
-and in distance, so flow is divided by (speed + a constant): its direction and pattern remain, and its size saturates.
+and in distance, so flow is divided by (speed + a constant): its direction and pattern remain,
+and its size saturates.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,11 +19,11 @@ SHORTEST_TICK = 1 / 15
 _LONGEST_TICK = 0.125
 _SATURATION = 0.5
 """Share of the usual speed at which scaled flow is half of its limit."""
-_MOVING = 0.175
+_MOVING = 0.17
 """Share of the usual speed from which a tick holds movement."""
 _LEAST_SPEED = 0.05
 """Spans a second. A slower usual speed would turn noise into gestures."""
-_MEASUREMENTS = 330.0
+_MEASUREMENTS = 320.0
 """Independent flow vectors that a region is worth."""
 
 

@@ -14,7 +14,7 @@ from behavior_pomdp.displays.coupled import CoupledHMM
 from behavior_pomdp.displays.gaussians import Gaussians
 from behavior_pomdp.vision.zernike import disc_points, order_of, polynomials
 
-_STRETCH = 0.17
+_STRETCH = 0.13
 """σ of each entry of the linear change."""
 _STRENGTH = 0.13
 """σ of the whole vector's length, as a share."""

@@ -64,7 +64,7 @@ def _pack(model: GestureModel) -> tuple[dict[str, Any], dict[str, Any]]:
         "displays": repertoire.owners,
         "shares": np.array([variant.share for variant in repertoire.variants]),
         "paths": np.array([course.paths for course in courses]),
-        "courses": np.array([(course.length, course.pause, course.ticks) for course in courses]),
+        "courses": np.array([(c.length, c.pause, c.ticks, c.duration) for c in courses]),
         "examples": model.examples,
     }
     for chain in ("flow", "pose"):
@@ -128,7 +128,7 @@ def _repertoire(
         )
         for v in range(count)
     )
-    paths, figures = array("paths", count, motions), array("courses", count, 3)
+    paths, figures = array("paths", count, motions), array("courses", count, 4)
     _require(paths.min() >= 0 and figures.min() >= 0, "courses")
     courses = tuple(Course(paths[v], *figures[v].tolist()) for v in range(count))
     pace = Pace(**header["pace"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.compiled import kernel
-from behavior_pomdp.vision.sampling import Pyramid, gradients, warp
+from behavior_pomdp.vision.sampling import Pyramid, gradients, halve, warp
 
 CELLS = 7
 """The picture is judged in CELLS × CELLS parts, each of which has one vote."""
@@ -55,17 +55,14 @@ def measure_camera(old: Pyramid, new: Pyramid) -> tuple[CameraChange, bool]:
         return standing, True
 
     change = standing
-    for level, before, after in (
-        (0.25, old.coarsest, new.coarsest),
-        (0.5, old.coarse, new.coarse),
-        (0.5, old.coarse, new.coarse),
-        (1.0, old.scene, new.scene),
-    ):
-        if level == 1.0:
+    for attempt, level in enumerate((0.25, 0.5, 0.5)):
+        before, after = (old.coarse, new.coarse) if attempt else (old.coarsest, new.coarsest)
+        before = change.carried(before, level)
+        if attempt == 2:
             # Pictures that are out of line look as if contrast had fallen, so fit it again.
-            gain, bias = _fit_exposure(change.carried(old.coarsest, 0.25), new.coarsest)
-        cells = _cell_sums(change.carried(before, level), after, gain, bias)
-        zoom, shift, agreeing = _fit_similarity(cells, *after.shape, level > 0.25)
+            gain, bias = _fit_exposure(halve(before), new.coarsest)
+        cells = _cell_sums(before, after, gain, bias)
+        zoom, shift, agreeing = _fit_similarity(cells, *after.shape, attempt > 0)
         shift = change.shift + change.zoom * shift / level
         change = CameraChange(change.zoom * (1 + zoom), shift, gain, bias)
     # A fit with little support must at least be in a picture that is textured nearly all over.
@@ -147,7 +144,7 @@ def _judge_cells(cells: Floats) -> tuple[Floats, Floats]:
 
 @kernel
 def _is_spread(chosen: Floats) -> bool:
-    """Whether the chosen cells lie on both sides of the picture, as a background does and no hand."""
+    """Whether the chosen cells lie on both sides of the picture, as only a background does."""
     left = right = 0.0
     # Hands and bodies reach in from below, so the bottom row does not count.
     for row in range(CELLS - 1):
@@ -170,7 +167,7 @@ def _fit_similarity(
     normal, target = np.empty((4, 4)), np.empty(4)
     along_x, along_y = np.zeros(4), np.zeros(4)
     along_x[0] = along_y[1] = 1.0
-    for scale in (1.0, 0.3, 0.15, 0.08):
+    for scale in (0.8, 0.25, 0.1, 0.05):
         normal.fill(0)
         target.fill(0)
         for row in range(CELLS):
@@ -183,7 +180,7 @@ def _fit_similarity(
                 texture = xx + yy + 2 * _TEXTURE
                 error = tt - 2 * (xt * u + yt * v) + xx * u * u + 2 * xy * u * v + yy * v * v
                 error /= texture
-                agreeing[row, column] = xx + yy > _TEXTURE and error < 0.1
+                agreeing[row, column] = xx + yy > _TEXTURE and error < 0.04
                 weight = 1 / (texture * (1 + error / scale**2) ** 2)
                 along_x[2], along_x[3], along_y[2], along_y[3] = x, -y, y, x
                 for i in range(4):

@@ -86,7 +86,7 @@ def find_movers(
 
 @kernel
 def part_of(moved: Floats, labels: Integers, chosen: Floats) -> Floats:
-    """`moved`, at the coarse or the scene level, with each mover scaled by its entry in `chosen`."""
+    """`moved`, at the coarse or the scene level, with each mover scaled by `chosen`."""
     fine = int(moved.shape[0] > labels.shape[0])
     out = np.zeros(moved.shape, np.float32)
     for y in range(moved.shape[0]):

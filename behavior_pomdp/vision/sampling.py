@@ -30,16 +30,17 @@ class Pyramid:
 
 def shrink(picture: Picture, flip: bool) -> Picture:
     """The picture in grey at the size of the `detail` level, left and right swapped if `flip`."""
-    grey = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-    rows, columns = grey.shape
-    scale = sqrt(DETAIL_PIXELS / grey.size)
+    rows, columns = picture.shape[:2]
+    scale = sqrt(DETAIL_PIXELS / (rows * columns))
     width, height = (
         min(max(8 * round(side * scale / 8), 32), _LONGEST_SIDE) for side in (columns, rows)
     )
-    # Exact halving is OpenCV's fast case, and averages every pixel, which keeps aliasing out.
-    while rows >= 4 * height and columns >= 4 * width:
-        rows, columns = rows // 2, columns // 2
-        grey = cv2.resize(grey[: 2 * rows, : 2 * columns], (columns, rows))
+    if rows > 5 * height:
+        # Sixteen samples for each pixel kept are enough, so a large picture is not read whole.
+        rows, columns = 2 * height, 2 * width
+        picture = np.asarray(cv2.resize(picture, (columns, rows)), np.uint8)
+    grey = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    # Halving is OpenCV's fast case, and averages every pixel, which keeps aliasing out.
     if (columns, rows) != (2 * width, 2 * height):
         grey = cv2.resize(grey, (2 * width, 2 * height))
     small = cv2.resize(grey, (width, height))

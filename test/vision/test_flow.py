@@ -70,6 +70,6 @@ def test_a_hand_on_a_plain_ground_keeps_its_speed_at_any_rate_and_size(fps, size
         cv2.circle(picture, centre, 4 * height, 255, -1, cv2.LINE_AA, shift=4)
         features = tracker.step(picture, time)
         if features.interval:
-            half_width = (features.box[2] - features.box[0]) / 2
-            speeds.append(half_width * features.information[0] / features.precision[0, 0])
-    assert np.median(speeds) == pytest.approx(0.2, rel=0.15)
+            speeds.append(features.information[0] / features.precision[0, 0])
+    span = np.sqrt(width * height * 4 / 3) / 4
+    assert np.median(speeds) == pytest.approx(0.2 * width / span, rel=0.15)

@@ -25,8 +25,8 @@ from behavior_pomdp.sim.gazebo.course import HALF_VIEW, MARKS, STANDING, motions
 from behavior_pomdp.sim.gazebo.session import camera_topic, simulation
 from behavior_pomdp.storage.takes import TakeWriter
 
-# Each round starts at rest, with the operator somewhere else. The robot then never rests until a
-# stop, so most of these are seen from a camera that turns or drives.
+# Each round has the operator somewhere else. A turn is ended before the next gesture, and driving
+# is not, so the camera stands or drives. `while_turning` has the gestures seen during a turn.
 ROUNDS = (
     (4.0 + 0.0j, "backward right left backward stop"),
     (4.3 + 0.3j, "left right forward stop backward"),
@@ -69,6 +69,7 @@ class Checks:
             with self.sim.driving(self.model, values=ENDLESS) as nodes:
                 with self.recording("drill"):
                     self.drill()
+                    self.while_turning()
                     self.turn_back()
                 self.faults(nodes)
             with self.sim.driving(self.model, "fixed"):
@@ -143,8 +144,21 @@ class Checks:
                 attempts.append(self.show(action))
                 if not attempts[-1].obeyed:
                     self.face_operator()  # so that one miss does not cause the next
+                elif action in ("left", "right"):
+                    self.director.say_wrong()
+                    scenes.come_to_rest(self.director)
         obeyed = sum(attempt.obeyed for attempt in attempts)
         self.conclude(obeyed >= LEAST_OBEYED, f"gestures {obeyed}/{len(attempts)}")
+
+    def while_turning(self):
+        """A turning camera misses some gestures. It must not take one for another."""
+        attempts = []
+        for turn, action in (("left", "stop"), ("right", "backward")):
+            self.face_operator()
+            self.get_going(turn)
+            attempts.append(self.show(action))
+        obeyed, wrong = sum(a.obeyed for a in attempts), sum(a.strayed for a in attempts)
+        self.conclude(not wrong, f"during a turn {obeyed}/{len(attempts)} and {wrong} wrong")
 
     def turn_back(self):
         """An endless turn takes the operator out of the picture, and the robot must find them."""

@@ -13,12 +13,12 @@ from behavior_pomdp.storage.clips import read_clip
 
 MOST_BYTES = 2_000_000
 _WIDTH = 720
-_SECONDS = 20.0
-"""Of the video."""
+_START, _END = 0.5, 18.0
+"""Seconds into the video, which begins while the nodes are still starting."""
 _EVERY, _FRAME_MILLISECONDS = 2, 100
 """Every second frame of ten a second, which doubles the speed."""
 _COLOURS = 96
-_TOLERANCES = (16, 24, 32, 48)
+_TOLERANCES = (6, 8, 10, 13, 16, 24)
 """Changes of a pixel, in grey levels, to pass over. A GIF stores only the pixels that change."""
 
 
@@ -26,7 +26,7 @@ def write_animation(video: Path, output: Path) -> None:
     """Shrink the start of a video to a GIF of less than MOST_BYTES."""
     frames = []
     for index, (time, picture) in enumerate(read_clip(video)):
-        if index % _EVERY == 0 and time < _SECONDS:
+        if index % _EVERY == 0 and _START <= time < _END:
             size = (_WIDTH, _WIDTH * picture.shape[0] // picture.shape[1])
             frames.append(cv2.resize(picture[..., ::-1], size, interpolation=cv2.INTER_AREA))
     sample = Image.fromarray(np.vstack(frames[::10]))

@@ -17,8 +17,8 @@ from behavior_pomdp.storage.takes import TakeWriter, Trial
 if TYPE_CHECKING:
     from behavior_pomdp.nodes.sim_director import Director
 
-MOST_GESTURES = 24
-"""For the course, which needs about ten."""
+MOST_GESTURES = 40
+"""For the course, which needs about ten, and more on a machine that falls behind its pace."""
 _TEACHING_PLACES = {"robot": 3 + 0j, "fixed": HOMES["operator"]}
 _REST = 0.25
 """Seconds before and after the movement in a take."""

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,9 +23,6 @@ from behavior_pomdp.sim.gazebo.figure import STEP
 from behavior_pomdp.sim.gazebo.processes import Program
 from behavior_pomdp.sim.gazebo.scenes import record_takes
 
-if TYPE_CHECKING:
-    pass
-
 _DURATIONS = (
     "motion_time",
     "extension_time",
@@ -38,6 +34,8 @@ _COMMAND = (sys.executable, "-m", "behavior_pomdp")
 _RATES = ("max_linear_acceleration", "max_angular_acceleration")
 _HEADROOM = 0.8
 """Share of the simulation's top speed that it keeps to, which leaves time for the nodes."""
+_IDLE = 0.2
+"""Times real time while training has the CPU."""
 _FLAT_OUT = 3.0
 """Times real time. Any faster, a script's own delays would show in the figures' timing."""
 
@@ -73,7 +71,7 @@ class Simulation:
         self._programs: list[Program] = []
         self.pace = 1.0
         """Simulated seconds in a real one."""
-        self.director: Director = Director(self._check)
+        self.director = Director(self._check)
         cleanup.callback(self.director.destroy_node)
         self.start("gazebo", server)
         self._start_bridge("gazebo_bridge")
@@ -109,6 +107,7 @@ class Simulation:
         bag, model = folder / "takes.bag", folder / "model.npz"
         self._set_pace(_FLAT_OUT)
         record_takes(self.director, bag, camera, camera_topic(camera), random, progress)
+        self._set_pace(_IDLE)
         # In a process of its own, so that this one goes on taking its messages.
         training = self.start(
             "train", [*_COMMAND, "train", str(bag), "-o", str(model)], lasts=False

@@ -27,18 +27,53 @@ class Paths:
         """End every path of the chosen models."""
         self.tokens[models, :, :, SCORE] = -np.inf
 
-    def drop_begun_before(self, times: Floats) -> None:
-        """End the paths that began before their model's entry in (models,) `times`."""
-        self.tokens[self.tokens[..., ONSET] < times[:, None, None], SCORE] = -np.inf
+    def best(self, kinship: Floats, needs: Floats, lengths: Floats) -> Floats:
+        """(3, models) the score, the onset and the progress, from 0 to 1, of each best path.
+
+        Progress is the share of `needs` (models, X) that the path has covered, where states lend
+        each other distance by `kinship` (models, X, X); and at most its share of `lengths`.
+        """
+        return _best(self.tokens, kinship, needs, lengths)
 
     def advance(
-        self, motion: Floats, pose: Floats, entry: Floats, time: float, distance: float
+        self,
+        motion: Floats,
+        pose: Floats,
+        entry: Floats,
+        earliest: Floats,
+        time: float,
+        distance: float,
     ) -> None:
         """Extend the paths by one tick, or begin one with the (models,) score `entry`.
 
-        `motion` (models, X) and `pose` (models, W) are the tick's log-likelihood ratios.
+        `motion` (models, X) and `pose` (models, W) are the tick's log-likelihood ratios. Paths
+        that began before the (models,) times `earliest` end.
         """
-        self.tokens = _advance(self.tokens, *self._tables, motion, pose, entry, time, distance)
+        tick = motion, pose, entry, earliest, time, distance
+        self.tokens = _advance(self.tokens, *self._tables, *tick)
+
+
+@kernel
+def _best(tokens: Floats, kinship: Floats, needs: Floats, lengths: Floats) -> Floats:
+    count, nw, nx, _ = tokens.shape
+    out = np.empty((3, count))
+    for m in range(count):
+        token = tokens[m, 0, 0]
+        for w in range(nw):
+            for x in range(nx):
+                if tokens[m, w, x, SCORE] > token[SCORE]:
+                    token = tokens[m, w, x]
+        met = needed = length = 0.0
+        for x in range(nx):
+            credit = 0.0
+            for kin in range(nx):
+                credit += token[COVERED + kin] * kinship[m, kin, x]
+            met += min(credit, needs[m, x])
+            needed += needs[m, x]
+            length += token[COVERED + x]
+        out[0, m], out[1, m] = token[SCORE], token[ONSET]
+        out[2, m] = min(met / needed, length / lengths[m])
+    return out
 
 
 @kernel
@@ -51,6 +86,7 @@ def _advance(
     motion: Floats,
     pose: Floats,
     entry: Floats,
+    earliest: Floats,
     time: float,
     distance: float,
 ) -> Floats:
@@ -63,7 +99,7 @@ def _advance(
                 halfway[old_x] = -np.inf
                 for old_w in range(nw):
                     score = tokens[m, old_w, old_x, SCORE] + next_pose[m, old_w, old_x, w]
-                    if score > halfway[old_x]:
+                    if score > halfway[old_x] and tokens[m, old_w, old_x, ONSET] >= earliest[m]:
                         halfway[old_x], came_from[old_x] = score, old_w
             for x in range(nx):
                 best, source = entry[m] + first_pose[m, w] + first_motion[m, w, x], -1

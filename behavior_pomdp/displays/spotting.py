@@ -12,16 +12,16 @@ from behavior_pomdp.arrays import Flags, Floats
 from behavior_pomdp.displays.coupled import robust_ratios
 from behavior_pomdp.displays.evidence import Evidence
 from behavior_pomdp.displays.gaussians import Gaussians, quadratic_terms
-from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, Paths
+from behavior_pomdp.displays.paths import SCORE, Paths
 from behavior_pomdp.displays.repertoire import Repertoire, distance, kinship
 from behavior_pomdp.displays.ticks import Metronome, Ticks
 from behavior_pomdp.vision.features import Features
 
 NO_EVIDENCE = -50.0
 """Log odds of a display for which nothing speaks."""
-_ENTRY = -4.5
+_ENTRY = -7.0
 """Log prior odds that a gesture begins at a given tick."""
-_GENERAL = 0.35
+_GENERAL = 0.3
 """What movement in general earns over the broad Gaussians, nats a tick."""
 _OUT_OF_ORDER = 5.5
 """What the background pays, nats a tick, to use a gesture's states."""
@@ -33,10 +33,12 @@ _ENOUGH = 0.8
 """Share of its usual distance from which a state counts as covered."""
 _LEAST_PROGRESS = 0.4
 _DOUBT_MOVING = 5.3
-_DOUBT_ENDED = 1.1
+_DOUBT_ENDED = 1.0
 """Nats for each tick that is missing from the course, while movement goes on and once it ends."""
 _MOST_TICKS = 40
 """A longer course is the same movement repeated, and doubt grows no further."""
+_WAITING = 25.0
+"""Nats a second that a path loses by resting longer than its gesture does."""
 _END_TIME = 0.3
 """s of rest that end a movement."""
 _FOUND = 4.0
@@ -54,17 +56,18 @@ class Recognizer:
         self._repertoire, self._displays = repertoire, len(idle)
         models = [variant.model for variant in repertoire.variants]
         self._owners = repertoire.owners
-        self._idle = idle[self._owners]
+        idle = idle[self._owners]
         self._flow = Gaussians.joined([repertoire.senses.flow, *(model.flow for model in models)])
         self._pose = Gaussians.joined([repertoire.senses.pose, *(model.pose for model in models)])
         courses = repertoire.courses
         self._needs = _ENOUGH * np.array([course.paths for course in courses]) + 1e-9
         self._kinship = np.array([kinship(model) for model in models])
         self._lengths = _ENOUGH * np.array([course.length for course in courses]) + 1e-9
-        self._patience = np.array([1.0 + 1.5 * course.pause for course in courses])
+        self._pauses = np.array([_END_TIME + course.pause for course in courses])
         self._longest = np.array([1.0 + 1.75 * course.duration for course in courses])
         self._stakes = np.array([min(course.ticks, _MOST_TICKS) for course in courses])
-        self._borrowing = np.where(self._idle, _UNTAUGHT, _OUT_OF_ORDER)
+        self._entry = np.where(idle, -np.inf, _ENTRY)
+        self._borrowing = np.where(idle, _UNTAUGHT, _OUT_OF_ORDER)
         self._paths = Paths([model.chains for model in models])
         self._metronome = Metronome(repertoire.pace)
         self.reset()
@@ -110,7 +113,9 @@ class Recognizer:
             self._weigh(_DOUBT_ENDED)
         if self._rest > _TAIL_REST:
             self._end_tail()
-        self._paths.drop(self._patience < self._rest)
+        late = self._rest > self._pauses
+        self._paths.tokens[late, :, :, SCORE] -= _WAITING * self._repertoire.pace.tick
+        self._paths.drop(self._rest > 1.0 + 1.5 * self._pauses)
 
     def _advance(self, tick: Ticks) -> None:
         count, paths = len(self._owners), self._paths
@@ -121,15 +126,15 @@ class Recognizer:
         pose = robust_ratios(pose, pose[:, 0], senses.pose_trust)[0, 1:].reshape(count, -1)
         borrowed = (motion.max(axis=1) + pose.max(axis=1) - self._borrowing).max()
         background = max(_GENERAL, borrowed)
-        entry = np.where(self._idle, -np.inf, _ENTRY)
+        entry = self._entry.copy()
         earliest = tick.time[0] - self._longest
         if self._tail is not None:
             entry[self._tail] = earliest[self._tail] = -np.inf
             before = paths.tokens[self._tail, :, :, SCORE].max()
-        paths.drop_begun_before(earliest)
         step = float(distance(tick.speed)[0])
         sure = min(float(tick.speed[0]) / _SURE, 1.0)
-        paths.advance(sure * (motion - background), sure * pose, entry, float(tick.time[0]), step)
+        motion, pose = sure * (motion - background), sure * pose
+        paths.advance(motion, pose, entry, earliest, float(tick.time[0]), step)
         if self._tail is not None:
             scores = paths.tokens[..., SCORE]
             credit = scores[self._tail].max()
@@ -148,30 +153,25 @@ class Recognizer:
 
         log c = −doubt · ticks · (1 − progress), so a very good match may decide early.
         """
-        tokens = self._paths.tokens.reshape(len(self._owners), -1, self._paths.tokens.shape[-1])
-        best = tokens[np.arange(len(tokens)), tokens[..., SCORE].argmax(axis=1)]
-        scores, covered = best[:, SCORE].copy(), best[:, COVERED:]
+        scores, onsets, progress = self._paths.best(self._kinship, self._needs, self._lengths)
         if self._tail is not None:
             scores[self._tail] = -np.inf
-        if scores.max() < 0:
-            return
-        credit = (covered[:, None] @ self._kinship)[:, 0]
-        coverage = np.minimum(credit, self._needs).sum(axis=1) / self._needs.sum(axis=1)
-        progress = np.minimum(coverage, covered.sum(axis=1) / self._lengths)
         log_whole = -doubt * self._stakes * (1 - progress)
         whole = np.where(progress > _LEAST_PROGRESS, scores + log_whole, -np.inf)
+        if whole.max() <= 0:
+            return
         unfinished = scores + np.log(1e-30 - np.expm1(log_whole))
         odds = np.full(len(scores), NO_EVIDENCE)
         for variant in np.flatnonzero(whole > 0):
             rivals = unfinished[self._owners != self._owners[variant]]
             odds[variant] = whole[variant] - np.logaddexp.reduce(rivals, initial=0.0)
-            self._report(variant, odds[variant], best[variant, ONSET])
+            self._report(variant, odds[variant], onsets[variant])
         found = int(odds.argmax())
         lead = odds[found] - np.logaddexp.reduce(
             odds[self._owners != self._owners[found]], initial=0.0
         )
         if lead > _FOUND:
-            self._tail, self._tail_odds, self._tail_onset = found, lead, best[found, ONSET]
+            self._tail, self._tail_odds, self._tail_onset = found, lead, onsets[found]
             self._paths.drop(np.arange(len(scores)) != found)
             self._paths.tokens[found, :, :, SCORE] += _TAIL_CREDIT - scores[found]
 

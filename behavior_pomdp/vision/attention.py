@@ -46,12 +46,12 @@ class Attention:
         self.lost = False
         self.focus: Disc | None = None
         """Centroid and spread of the movement that is followed."""
-        self._all_mass = self._strangers_mass = 0.0
+        self._own_mass = self._strangers_mass = 0.0
 
     @property
     def strangers_share(self) -> float:
         """Share of all movement so far that came in from a side."""
-        return self._strangers_mass / (self._all_mass + _LEAST_MASS)
+        return self._strangers_mass / (self._own_mass + self._strangers_mass + _LEAST_MASS)
 
     def step(
         self, scene: Floats, moved: Floats, camera: CameraChange, interval: float, guarded: bool
@@ -62,24 +62,22 @@ class Attention:
         if self._strangers_were_at is not None:
             # Their trail walks on with them, so they are still known after passing behind someone.
             walked = replace(camera, shift=camera.shift - self._walking_speed * interval)
-            self._strangers = walked.carried(self._strangers, 0.5)
-        self._strangers *= decay
+            self._strangers = decay * walked.carried(self._strangers, 0.5)
         self._home, self.focus = _carried(self._home, camera), _carried(self.focus, camera)
         self._rested += interval
         if not guarded:
-            self._home = None
+            self._home = self._strangers_were_at = None
 
         coarse = halve(moved)
         home = self._home.centre if self._home else 0j
         labels, table = find_movers(coarse, self._trail, self._strangers, home)
         own, strange = self._sort(table, guarded)
-        self._all_mass += float(table[:, movers.MASS].sum())
-        self._strangers_mass += float(table[:, movers.MASS] @ strange)
         now = part_of(coarse, labels, own)
         self._trail += now
         if guarded:
-            self._follow_strangers(part_of(coarse, labels, strange), interval)
-            self._keep_home(scene, now, table[own > 0], interval)
+            if self._strangers_were_at is not None or 1 in strange:
+                self._follow_strangers(part_of(coarse, labels, strange), interval)
+            self._keep_home(scene, now, table, own, interval)
 
         focus, mass = disc_of(self._trail)
         if mass > _LEAST_MASS:
@@ -107,7 +105,7 @@ class Attention:
         reach = np.inf
         if self._home is not None and self._rested < _PATIENCE:
             reach = max(3 * self._home.radius, 0.25 * self._columns)
-        for i, (_, on_operator, on_stranger, at_side, _, distance) in enumerate(table.tolist()):
+        for i, (on_operator, on_stranger, at_side, _, distance) in enumerate(table.tolist()):
             known = on_operator > 0.1
             if on_stranger > 0.1 or (at_side and not known):
                 own[i], strange[i] = 0, 1
@@ -118,10 +116,12 @@ class Attention:
     def _follow_strangers(self, now: Floats, interval: float) -> None:
         """Extend the strangers' trail, and end it once they stay in one place."""
         self._strangers += now
+        self._strangers_mass += float(now.sum())
         disc, mass = disc_of(self._strangers)
         place = disc.centre.real
         if mass < _LEAST_MASS:
             self._strangers_were_at = None
+            self._strangers.fill(0)
             return
         if self._strangers_were_at is None:
             self._strangers_were_at = place + copysign(self._columns / 4, place)
@@ -136,11 +136,14 @@ class Attention:
         """Distance from the middle, scene pixels, beyond which a person is half out of view."""
         return 0.38 * self._columns
 
-    def _keep_home(self, scene: Floats, now: Floats, own: Floats, interval: float) -> None:
+    def _keep_home(
+        self, scene: Floats, now: Floats, table: Floats, own: Floats, interval: float
+    ) -> None:
         seen, mass = disc_of(now)
+        self._own_mass += mass
         if mass > _LEAST_MASS:
-            if self._walks_out(seen, own):
-                self._strangers += self._trail
+            if self._walks_out(seen, table, own):
+                self._follow_strangers(self._trail, interval)
                 self._trail.fill(0)
                 self._exemplar = None
                 self.lose()
@@ -166,13 +169,13 @@ class Attention:
             if self._searched > _SEARCH_PERIOD:
                 self._search(scene)
 
-    def _walks_out(self, seen: Disc, own: Floats) -> bool:
+    def _walks_out(self, seen: Disc, table: Floats, own: Floats) -> bool:
         """Whether something as tall as a person has gone from the home to a side."""
         return (
             self._home is not None
             and abs(seen.centre.real) > self._inner
             and abs(seen.centre.real - self._home.centre.real) > 0.06 * self._columns
-            and bool(((own[:, movers.AT_SIDE] > 0) & (own[:, movers.HEIGHT] > 0.35)).any())
+            and bool((own * table[:, movers.AT_SIDE] * table[:, movers.HEIGHT] > 0.35).any())
         )
 
     def _keep_exemplar(self, scene: Floats, home: Disc) -> None:

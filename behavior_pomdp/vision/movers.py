@@ -10,7 +10,7 @@ from behavior_pomdp.compiled import kernel
 
 MOVING = 0.02
 """Value of a coarse movement map from which a pixel belongs to a mover."""
-MASS, ON_OPERATOR, ON_STRANGER, AT_SIDE, HEIGHT, DISTANCE = range(6)
+ON_OPERATOR, ON_STRANGER, AT_SIDE, HEIGHT, DISTANCE = range(5)
 """Columns of the table that `find_movers` returns."""
 
 
@@ -49,13 +49,13 @@ def find_movers(
 ) -> tuple[Integers, Floats]:
     """Label the connected parts of a coarse movement map, bridging gaps of one pixel.
 
-    Returns the labels (−1 where nothing moves) and a (movers, 6) table: each part's mass, its
+    Returns the labels (−1 where nothing moves) and a (movers, 5) table: each part's
     overlap with the two trails, whether it touches the left or right side, its height as a
     share of the picture, and its least distance from `home` in scene pixels.
     """
     rows, columns = moved.shape
     labels = np.full((rows, columns), -1, np.int32)
-    table = np.zeros((rows * columns // 4 + rows + columns, 6))
+    table = np.zeros((rows * columns // 4 + rows + columns, 5))
     stack = np.empty(rows * columns, np.int32)
     count = 0
     for seed in range(rows * columns):
@@ -67,7 +67,6 @@ def find_movers(
         while depth:
             depth -= 1
             y, x = divmod(stack[depth], columns)
-            row[MASS] += moved[y, x]
             row[AT_SIDE] = max(row[AT_SIDE], x <= 1 or x >= columns - 2)
             top, bottom = min(top, y), max(bottom, y)
             across, down = 2 * x - columns + 1 - home.real, 2 * y - rows + 1 - home.imag

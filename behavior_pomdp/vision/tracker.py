@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import exp
 
+import cv2
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Picture
@@ -94,7 +95,8 @@ class Tracker:
         """The features, or None if the new picture does not follow from the old one."""
         camera, textured = measure_camera(old, new)
         # A room that turns into one grey is a covered lens or a light gone out.
-        self._blind = (self._blind or self.in_room) and bool(np.ptp(new.coarsest) < _BLANK)
+        darkest, brightest, _, _ = cv2.minMaxLoc(new.coarsest)
+        self._blind = (self._blind or self.in_room) and darkest + _BLANK > brightest
         memory = exp(-interval / _ROOM_TIME)
         self._room_votes = memory * self._room_votes + textured
         self._votes = memory * self._votes + 1

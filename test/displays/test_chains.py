@@ -75,7 +75,8 @@ def test_token_passing_finds_the_best_path_from_any_start(seed):
     distances = rng.uniform(0.5, 2, 5)
     paths = Paths([chains])
     for t in range(5):
-        paths.advance(log_motion[t, None], log_pose[t, None], np.array([entry]), t, distances[t])
+        logs = log_motion[t, None], log_pose[t, None]
+        paths.advance(*logs, np.array([entry]), np.zeros(1), float(t), distances[t])
 
     for end in np.ndindex(2, 2):
         score, start, path = max(

@@ -94,7 +94,7 @@ def _targets(results: dict[str, dict]) -> dict[str, tuple[str, float, float]]:
         targets[reward] = "within 5% of the true model", 0.95 * results[reward]["optimum"], np.inf
         left = f"{count} true, R_f 100: displays left at 200"
         targets[left] = "nearer the truth than the paper", count - miss, count + miss
-    predicted, earned = "symmetry: test actions predicted", "R_f 10: reward a gesture, "
+    predicted, earned = "symmetry: test actions predicted", "R_f 10: mean reward, "
     for measure, rival, words in (
         (predicted, f"no {predicted}", "more than with no symmetry"),
         (earned + "belief policy", earned + "MDP approximation", "more than the MDP's"),

@@ -42,7 +42,7 @@ def run_beliefs(run: Run) -> list[Result]:
         repeats = run.each("overlapping displays", _earnings, cases)
         for name in repeats[0]:
             value = float(np.mean([earned[name] for earned in repeats]))
-            measure = f"R_f {spread}: reward a gesture, {name}"
+            measure = f"R_f {spread}: mean reward, {name}"
             results.append(Result(measure, value, f"{value:.3f}", _SOURCE))
     return results
 

@@ -40,7 +40,7 @@ _TEST_GAMES = 200
 _TEST_SEQUENCES = 400
 """Fresh sequences of each true display, from which the test games draw their video."""
 _ALLIES = {3: allies.SIGNS, 5: allies.SIGNS_AND_HEAD}
-_PUBLISHED_DISPLAYS = {(3, 100): 4.0, (5, 100): 6.1}
+_PUBLISHED_DISPLAYS = {(3, 100, 200): 4.0, (5, 100, 200): 6.1}
 _PUBLISHED_ERRORS = {3: {100: 0.0, 20: 0.02, 10: 1.6}, 5: {100: 0.0, 20: 0.04, 10: 3.6}}
 _SOURCE = Source("sampled features")
 
@@ -196,7 +196,7 @@ def _summary(plan: _Plan, count: int, spread: int, outcomes: Sequence[_Outcome])
         measure = f"{setting}: reward from {size} sequences"
         results.append(Result(measure, float(mean), ours, _SOURCE, published, details=details))
     left = float(np.mean([outcome.displays[-1] for outcome in outcomes]))
-    theirs = _PUBLISHED_DISPLAYS.get((count, spread))
+    theirs = _PUBLISHED_DISPLAYS.get((count, spread, plan.sizes[-1]))
     measure = f"{setting}: displays left at {plan.sizes[-1]}"
     results.append(Result(measure, left, f"{left:.1f}", _SOURCE, str(theirs or ""), theirs))
     error, theirs = float(np.mean([o.error for o in outcomes])), _PUBLISHED_ERRORS[count][spread]

@@ -51,7 +51,9 @@ def _bars(results: Sequence[Result]) -> Figure:
     figure = Figure(figsize=(9, 1.6 + 0.45 * len(shown)), layout="constrained")
     axes = figure.subplots()
     rows = np.arange(len(shown))
-    bars = axes.barh(rows - 0.2, [r.value for r in shown], 0.4, color=_OURS, label="ours")
+    bars = axes.barh(
+        rows - 0.2 * bool(shares), [r.value for r in shown], 0.4, color=_OURS, label="ours"
+    )
     axes.bar_label(bars, [result.ours for result in shown], padding=3, fontsize=8)
     if shares:
         theirs = [result.published_value or 0 for result in shown]

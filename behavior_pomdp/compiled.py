@@ -1,10 +1,12 @@
 """The decorator that turns a numeric loop into machine code."""
 
+import logging
 import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,6 +17,23 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "nogil": True,
 }
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, once, when a kernel is not in the cache."""
+
+    _said = False
+
+    def on_start(self, _: object) -> None:
+        if not self._said:
+            self._said = True
+            logging.getLogger(__name__).warning("Compiling for this machine, which happens once.")
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Function) -> Function:

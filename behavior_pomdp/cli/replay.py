@@ -1,6 +1,7 @@
 """`replay`: the live pipeline on a video or a bag, as fast as it goes."""
 
 import argparse
+from itertools import chain, islice
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, progress, report, say
@@ -31,7 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     model = api.load_model(arguments.model)
     frames = read_pictures(arguments.source, arguments.topic, grey=True, partial=arguments.partial)
-    shown, output = progress(frames, "pictures"), arguments.output
+    # A source that cannot be read is refused before anything is compiled.
+    first = list(islice(frames, 1))
+    shown, output = progress(chain(first, frames), "pictures"), arguments.output
     if output:
         check_output(output, [arguments.model, arguments.source], (".mp4",))
         context = model.behaviour.context_index(arguments.context)

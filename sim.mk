@@ -14,10 +14,10 @@ $(SIM_DIR)/bin/gz: environment.yml
 	@touch $@
 
 # The ROS wheels bring libraries that Gazebo has too, so they get an environment inside Gazebo's.
-$(SIM_VENV)/bin/python: | $(SIM_DIR)/bin/gz
+$(SIM_VENV)/pyvenv.cfg: | $(SIM_DIR)/bin/gz
 	$(SIM_DIR)/bin/python -m venv --system-site-packages $(SIM_VENV)
 
-sim-install: $(SIM_VENV)/bin/python ## install Gazebo into .sim, or into SIM_DIR
+sim-install: $(SIM_VENV)/pyvenv.cfg ## install Gazebo into .sim, or into SIM_DIR
 	@$(MAKE) --no-print-directory --silent install VENV=$(SIM_VENV)
 
 sim: sim-install ## teach and drive a robot in Gazebo

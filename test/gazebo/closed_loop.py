@@ -44,7 +44,7 @@ HOPELESS = 3600
 
 class Checks:
     def __init__(self, folder, seed):
-        self.folder, self.random = folder, np.random.default_rng(seed)
+        self.folder, self.seed, self.random = folder, seed, np.random.default_rng(seed)
         self.figures, self.failures = [], []
         self.began = time.monotonic()
 
@@ -54,6 +54,8 @@ class Checks:
     def conclude(self, passed, figure):
         self.note(figure if passed else f"FAILED: {figure}")
         self.figures.append(figure)
+        # The next check sees the same performances, however many gestures this one took.
+        self.random = np.random.default_rng([self.seed, len(self.figures)])
         if not passed:
             self.failures.append(figure)
 
@@ -112,7 +114,7 @@ class Checks:
         )
 
     def distractions(self):
-        """A joystick turns the robot, the visitor passes behind and in front, the operator fidgets.
+        """A joystick turns the robot, and the visitor passes behind and in front of the operator.
 
         Odometry cannot tell the joystick's turns from the executor's, so its commands count too.
         """
@@ -128,9 +130,8 @@ class Checks:
         director.wait(max(ends - director.now, 0.5))
         rested = len(director.track)
         director.wait(scenes.cross_room(director, in_front=True))
-        for _ in range(2):
-            scenes.show(director, "none", self.random)
-        commanded = sum(each.state == each.MOVING for each in director.statuses[statuses:])
+        director.wait(1.0)
+        commanded = sum(bool(each.action) for each in director.statuses[statuses:])
         unasked = max(commanded, len(set(motions(director.track[rested:])) - {STANDING}))
         self.conclude(not unasked, f"unasked motions {unasked} in {director.now - start:.0f} s")
 

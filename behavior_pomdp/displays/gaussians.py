@@ -141,10 +141,11 @@ def _load(
 
 
 @kernel
-def _sweep(work: Floats, lanes: int, invert: bool) -> Floats:
+def _sweep(work: Floats, lanes: int, invert: np.bool_) -> Floats:
     """Eliminate A in each lane and return |A|. The corner becomes −bᵀA⁻¹b.
 
-    With `invert`, this is the full sweep operator: A becomes −A⁻¹, and b becomes A⁻¹b.
+    With `invert`, this is the full sweep operator: A becomes −A⁻¹, and b becomes A⁻¹b. It is a
+    NumPy Boolean because numba would compile once for each Python literal.
     """
     d = work.shape[0] - 1
     determinants = np.ones(lanes)

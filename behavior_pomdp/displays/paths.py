@@ -17,7 +17,8 @@ class Paths:
     """Viterbi token passing through several coupled HMMs of one size, side by side."""
 
     def __init__(self, chains: Sequence[Chains]) -> None:
-        self._tables = [np.log(tables) for tables in zip(*(c.tables for c in chains), strict=True)]
+        stacks = zip(*(own.tables for own in chains), strict=True)
+        self._tables = Chains(*(np.log(stack) for stack in stacks)).tables
         count, poses, motions = self._tables[1].shape
         self.tokens = np.zeros((count, poses, motions, COVERED + motions))
         """(models, W, X, fields)."""

@@ -162,7 +162,7 @@ class Recognizer:
             return
         unfinished = scores + np.log(1e-30 - np.expm1(log_whole))
         odds = np.full(len(scores), NO_EVIDENCE)
-        for variant in np.flatnonzero(whole > 0):
+        for variant in np.flatnonzero(whole > 0).tolist():
             rivals = unfinished[self._owners != self._owners[variant]]
             odds[variant] = whole[variant] - np.logaddexp.reduce(rivals, initial=0.0)
             self._report(variant, odds[variant], onsets[variant])

@@ -8,6 +8,7 @@ and its size saturates.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -123,7 +124,10 @@ class Metronome:
 
     def _pooled(self, parts: list[tuple[float, Features]], time: float) -> Ticks:
         total = sum(seconds for seconds, _ in parts)
-        precision = information = pose = speed = 0.0
+        precision: Any = 0.0
+        information: Any = 0.0
+        pose: Any = 0.0
+        speed = 0.0
         for seconds, f in parts:
             share, unit = seconds / total, f.speed + _SATURATION * self._pace.speed
             precision = precision + share * _MEASUREMENTS * unit**2 * f.precision[None]

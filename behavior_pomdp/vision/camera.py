@@ -62,7 +62,7 @@ def measure_camera(old: Pyramid, new: Pyramid) -> tuple[CameraChange, bool]:
             # Pictures that are out of line look as if contrast had fallen, so fit it again.
             gain, bias = _fit_exposure(halve(before), new.coarsest)
         cells = _cell_sums(before, after, gain, bias)
-        zoom, shift, agreeing = _fit_similarity(cells, *after.shape, attempt > 0)
+        zoom, shift, agreeing = _fit_similarity(cells, len(after), after.shape[1], attempt > 0)
         shift = change.shift + change.zoom * shift / level
         change = CameraChange(change.zoom * (1 + zoom), shift, gain, bias)
     # A fit with little support must at least be in a picture that is textured nearly all over.

@@ -11,8 +11,10 @@ _NOISE = 2.5
 """Change of a scene pixel, grey levels, that sensor noise and compression can cause."""
 _SLIP = 0.1
 """Displacement, scene pixels, that is no movement even before a camera that stands."""
-_PARALLAX = 0.3
+_PARALLAX = 0.15
 """Share of the camera's displacement by which near and far things may differ."""
+_FIXED = 5.0
+"""How many times smaller a change must be without the camera's motion, for it to count instead."""
 _CONTRAST = 5.0
 """Change, grey levels, that counts half on a surface without texture."""
 
@@ -48,8 +50,10 @@ def _movement(
         for x in range(margin, columns - margin):
             column = np.uint32(x)
             here = new[y, column] - offset
-            # Black bars and parts of the robot keep their place when the camera moves.
-            change = min(abs(here - scale * carried[y, column]), abs(here - scale * old[y, column]))
+            change = abs(here - scale * carried[y, column])
+            # Black bars and parts of the robot keep their place when the camera moves. The test is
+            # strict, because an arm that moves against a turn almost keeps its place too.
+            change = min(change, np.float32(_FIXED) * abs(here - scale * old[y, column]))
             slope = abs(dx[y, column]) + abs(dy[y, column])
             excess = max(change - noise - slip * slope, zero)
             sure = excess / (excess + np.float32(_CONTRAST) + slope)

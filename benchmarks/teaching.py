@@ -114,7 +114,8 @@ def _plot(curves: Mapping[str, Sequence[Curve]]) -> None:
         axes.set(ylim=(0, 103))
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("unseen swipes right, %")
-    panels[-1].legend([each[0], mean, target], ["one seed", "mean", "target"], frameon=False)
+    labels = ["one seed", f"mean of {len(games)}", "target"]
+    panels[-1].legend([each[0], mean, target], labels, frameon=False)
     figure.savefig(PLOT, dpi=100)
 
 

@@ -105,8 +105,9 @@ class Sitting(ExitStack):
             camera = (arguments.camera or "0") if self._topic is None else None
             studio = Studio(camera, arguments.preview, mirrored)
             cv2.setNumThreads(1)
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                if signal.getsignal(number) != signal.SIG_IGN:
+            # A script's background job inherits an ignored SIGINT. Only nohup's wish is kept.
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
                     signal.signal(number, signal.default_int_handler)
             self.learner = stack.enter_context(Learner())
             stack.callback(self._sum_up)

@@ -25,7 +25,8 @@ def save_picture(trip: Trip, path: Path) -> None:
     figure = Figure(figsize=(13, 7), dpi=100, layout="constrained")
     title = "A generated operator drives a simulated base through the real nodes"
     figure.suptitle(title, fontsize=15, weight="bold", color=_INK)
-    top, bottom = figure.add_gridspec(2, 1, height_ratios=(2, 4.2), hspace=0.05)
+    halves = figure.add_gridspec(2, 1, height_ratios=(2, 4.2), hspace=0.05)
+    top, bottom = halves[0], halves[1]
     strip = top.subgridspec(1, len(trip.steps), wspace=0.01)
     for index, step in enumerate(trip.steps):
         _draw_step(figure.add_subplot(strip[index]), index + 1, step, trip.fault(step))

@@ -62,6 +62,7 @@ class Movement:
 
 def perform(action: str, random: np.random.Generator) -> Movement:
     """A new performance of one of ACTIONS, or of a fidget for "none"."""
+    keys: tuple[Keys, Keys]
     if action == "none":
         fidget = _FIDGETS[random.integers(len(_FIDGETS))]
         keys = (fidget, ()) if random.random() < 0.5 else ((), fidget)

@@ -33,7 +33,9 @@ class DrawnPerson:
     def __init__(self, scale: float, random: np.random.Generator) -> None:
         self._scale, self._random = scale, random
         skin = list(_SKINS[random.integers(len(_SKINS))])
-        shirt = [int(level) for level in random.permutation([55, random.integers(60, 150), 165])]
+        shirt = [
+            int(level) for level in random.permutation([55, int(random.integers(60, 150)), 165])
+        ]
         trousers = (random.integers(50, 62, 3) + np.array([35, 10, 0])).tolist()
         self._leg = self._cut(_limb(0.9, 0.092, 0.055), trousers, weave=0.09)
         self._upper_arm = self._cut(_limb(_UPPER_ARM, 0.055, 0.046), shirt, weave=0.13)

@@ -33,7 +33,7 @@ def performance(operator, actions, spans):
 
 
 @pytest.mark.parametrize(
-    ("fps", "person", "kept"), [(30, 0, 1), (10, 0, 1), (30, 0, 0.6), (15, 1, 1)]
+    ("fps", "person", "kept"), [(30, 0, 1), (10, 0, 1), (30, 0, 0.6), (15, 2, 1)]
 )
 def test_each_gesture_is_spotted_once_and_in_time(model, fps, person, kept):
     spans, rng = [], np.random.default_rng(0)

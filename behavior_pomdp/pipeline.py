@@ -7,7 +7,7 @@ import numpy as np
 
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.decision.belief import Belief, BeliefUpdater
-from behavior_pomdp.decision.policy import NO_COMMAND, Costs, Decision, Policy
+from behavior_pomdp.decision.policy import NO_COMMAND, Decision, Policy
 from behavior_pomdp.displays.spotting import Recognizer
 from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.model import GestureModel
@@ -42,9 +42,9 @@ def make_belief_updater(model: GestureModel) -> BeliefUpdater:
     return BeliefUpdater(model.behaviour)
 
 
-def make_policy(model: GestureModel, costs: Costs | None = None) -> Policy:
-    """The policy."""
-    return Policy(model.behaviour, costs)
+def make_policy(model: GestureModel, planned: bool = False) -> Policy:
+    """The policy. With `planned`, it solves over beliefs for what waiting is worth."""
+    return Policy(model.behaviour, planned=planned)
 
 
 class Pipeline:
@@ -53,11 +53,11 @@ class Pipeline:
     features: Features
     belief: Belief
 
-    def __init__(self, model: GestureModel, mirrored: bool = False) -> None:
+    def __init__(self, model: GestureModel, mirrored: bool = False, planned: bool = False) -> None:
         self._tracker = make_tracker(model, mirrored)
         self._recognizer = make_recognizer(model)
         self._updater = make_belief_updater(model)
-        self._policy = make_policy(model)
+        self._policy = make_policy(model, planned)
 
     def reset(self) -> None:
         """Forget the stream so far."""

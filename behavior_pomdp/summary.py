@@ -37,7 +37,7 @@ def describe(model: GestureModel) -> str:
     facts = summarise(model)
     lines = [
         f"{counted(facts['displays'], 'display')} from {counted(facts['takes'], 'take')}, "
-        f"merged down from {facts['initial_displays']}; EM {facts['em']}."
+        f"having started with {facts['initial_displays']}; EM {facts['em']}."
     ]
     for display, action in enumerate(model.display_actions):
         takes = sum(note.display == display for note in model.takes)

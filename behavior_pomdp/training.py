@@ -11,6 +11,7 @@ from behavior_pomdp.decision import structure
 from behavior_pomdp.decision.behaviour import Behaviour
 from behavior_pomdp.decision.episodes import Episodes, episodes_from_trials
 from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.decision.splitting import grow
 from behavior_pomdp.decision.task import FEEDBACK, Task, robot_game
 from behavior_pomdp.displays.coupled import Sequences
 from behavior_pomdp.displays.grouping import group_takes
@@ -45,6 +46,8 @@ class Options:
     """By default, the robot game over the actions that were tried."""
     displays: int | None = None
     """How many to start from; by default twice the actions, and at least 6."""
+    split: bool = False
+    """Grow displays while that raises held-out value, by default from one, and then merge."""
     seed: int = 0
     merging: structure.Settings = field(
         default_factory=lambda: structure.Settings(iterations=10, tolerance=0.1)
@@ -111,13 +114,15 @@ def fit(
     options = options or Options()
     start = prepare(footage, options)
     settings = options.merging
-    for stage in progress(("EM", "merging"), "learning", 2):
-        if stage == "EM":
-            learned = structure.refit(
-                start.task, start.episodes, start.displays, start.weights, settings
-            )
-        else:
+    learned: structure.Learned[Mixture]
+    problem = start.task, start.episodes, start.displays, start.weights
+    for stage in progress(("fitting", "merging"), "learning", 2):
+        if stage == "merging":
             learned = structure.simplify(start.episodes, learned, settings)
+        elif options.split:
+            learned = grow(*problem, np.random.default_rng(options.seed), settings)
+        else:
+            learned = structure.refit(*problem, settings)
     return finish(footage, start, learned, examples)
 
 
@@ -139,12 +144,12 @@ def prepare(footage: Footage, options: Options) -> Start:
     sequences = Sequences.of(takes, senses)
     answers = {_said(recording) for recording in recordings} - {None}
     supported = max(len(takes) // 2, len(answers), min(6, len(takes)))
-    count = options.displays or min(max(6, 2 * len(task.actions)), supported)
+    usual = 1 if options.split else min(max(6, 2 * len(task.actions)), supported)
     groups = group_takes(
         signatures(sequences, np.random.default_rng(options.seed)),
         _feedback(task, episodes),
         np.array([_said(recording) == NO_COMMAND for recording in recordings]),
-        count,
+        options.displays or usual,
     )
     displays = Mixture.seeded(sequences, priors, groups, options.seed)
     return Start(recordings, pace, task, episodes, displays, np.eye(groups.max() + 1)[groups])

@@ -108,13 +108,14 @@ def _streamed(
     folds: Sequence[Split],
     least: int | None = None,
     change: Change = streams.unchanged,
+    planned: bool = False,
 ) -> Row:
     """A gesture is spotted if its command comes before the pause after its clip is over."""
     total, wrong, repeated, delays = 0, 0, 0, []
     for fold in folds:
         clips = [fold.tested[i] for i in np.random.default_rng(0).permutation(len(fold.tested))]
         stream, spans = streams.joined([change(_film(c.path), n) for n, c in enumerate(clips)])
-        decisions = list(api.replay(_model(fold.taught), stream))
+        decisions = list(api.Pipeline(_model(fold.taught), planned=planned).gestures(stream))
         wrong += len(decisions)
         for clip, (start, end) in zip(clips, spans, strict=True):
             own = [d.time for d in decisions if d.action == clip.action]
@@ -160,6 +161,7 @@ def _shapes(rival: Rival) -> Iterator[Row]:
     yield _classified("swipes and hand-shapes, 8 gestures, first 11 takes", folds, 0.97, rival)
     yield _chains("8 gestures", folds)
     yield _streamed("8 gestures as one stream", folds)
+    yield _streamed("the same with `plan_waiting`", folds, planned=True)
     yield _classified("two unlike gestures for one action", [splits.unlike_gestures()], 0.98, rival)
 
 
@@ -173,14 +175,17 @@ def _arms(rival: Rival) -> Iterator[Row]:
     yield _classified("taught at 30 fps, half dropped", folds, 8 / 9, None, streams.dropping)
     least = -(-8 * sum(len(fold.tested) for fold in folds) // 9)
     yield _streamed("a new person as one stream", folds, least)
+    yield _streamed("the same with `plan_waiting`", folds, planned=True)
     yield _streamed("the same at 10 fps", folds, least, streams.every_third)
     yield _streamed("the same with pan, zoom and shake", folds, None, streams.moving_camera)
+    everybody = (*folds[0].taught, *folds[0].tested)
+    models = [_model(clips) for clips in (everybody, *(fold.taught for fold in folds))]
     commands, seconds = 0, 0.0
     for folder in (RECORDINGS / "bystanders", RECORDINGS / "far-hand" / "none"):
         for path in visible_entries(folder):
             film = list(read_pictures(path, grey=True))
-            commands += sum(len(list(api.replay(_model(fold.taught), film))) for fold in folds)
-            seconds += film[-1][0] * len(folds)
+            commands += sum(len(list(api.replay(model, film))) for model in models)
+            seconds += film[-1][0] * len(models)
     ours = f"{commands} commands in {seconds / 60:.1f} min"
     yield Row("bystanders and far-hand/none, arm-gestures models", ours, "", "none", not commands)
 

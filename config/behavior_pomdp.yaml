@@ -54,4 +54,5 @@
 
     turn_back: false        # if a turn loses the operator, stop and then undo the turn
     turn_back_speed: 0.1
+    plan_waiting: false     # solve over beliefs for when to wait, in place of fixed thresholds
     publish_context: false  # say robot=moving or robot=standing on `context`, for the task

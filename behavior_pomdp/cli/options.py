@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from behavior_pomdp.training import Options
     from behavior_pomdp.vision.features import VisionSettings
 
-LEARNING = ("task", "displays", "merge_by", "region", "box", "seed")
+LEARNING = ("task", "displays", "split", "merge_by", "region", "box", "seed")
 """What `add_learning` declares. Each is None unless it was given."""
 
 
@@ -40,6 +40,9 @@ def add_learning(parser: argparse.ArgumentParser) -> None:
         "--displays", type=int, metavar="N", help="displays to start from (default: 2 an action)"
     )
     parser.add_argument(
+        "--split", action="store_true", default=None, help="grow displays, from one by default"
+    )
+    parser.add_argument(
         "--merge-by", choices=["refit", "delete"], help="how two displays merge (default: refit)"
     )
     parser.add_argument(
@@ -65,7 +68,7 @@ def learning(arguments: argparse.Namespace) -> tuple["Options", "VisionSettings"
     if arguments.box:
         vision = VisionSettings("fixed", tuple(arguments.box))
     task = load_task(arguments.task) if arguments.task else None
-    options = Options(task=task, displays=arguments.displays, seed=arguments.seed or 0)
+    options = Options(task, arguments.displays, bool(arguments.split), arguments.seed or 0)
     merging = replace(options.merging, merge_by=arguments.merge_by or options.merging.merge_by)
     return replace(options, merging=merging), vision
 

@@ -12,6 +12,11 @@ from behavior_pomdp.decision.task import FEEDBACK
 NO_COMMAND = "none"
 STOP = "stop"
 
+# What the planner assumes of one more tick: its evidence in nats, its cost, and the chance that
+# the gesture is over by then.
+_TICK_EVIDENCE, _TICK_COST, _TICK_LAPSE = 1.0, 0.02, 0.2
+_SAMPLES = 20
+
 
 @dataclass(frozen=True)
 class Costs:
@@ -48,13 +53,26 @@ def commands(behaviour: Behaviour, context: int = 0) -> Integers:
 
 
 class Policy:
-    """Acts when p − (1 − p)·cost exceeds the value of waiting, where p = P(the action is right)."""
+    """Acts when p − (1 − p)·cost exceeds the value of waiting, where p = P(the action is right).
 
-    def __init__(self, behaviour: Behaviour, costs: Costs | None = None) -> None:
+    That value is a constant, or with `planned` the solution of the problem over beliefs.
+    """
+
+    def __init__(
+        self, behaviour: Behaviour, costs: Costs | None = None, planned: bool = False
+    ) -> None:
         self._behaviour, self._costs = behaviour, costs or Costs()
         self._actions = behaviour.task.actions
         stops = np.array(self._actions) == STOP
         self._penalties = np.where(stops, self._costs.wrong_stop, self._costs.wrong_move)
+        self._plan = None
+        if planned:
+            # The solver brings SciPy, which would otherwise slow every start.
+            from behavior_pomdp.decision import waiting
+
+            rng, payoffs = np.random.default_rng(0), waiting.command_payoffs(self._penalties)
+            evidence = waiting.gaussian_evidence(len(stops) + 1, _TICK_EVIDENCE, _SAMPLES, rng)
+            self._plan = waiting.plan_waiting(payoffs, evidence, _TICK_COST, _TICK_LAPSE)
         self._context, self._commands = 0, commands(behaviour)
         self.reset()
 
@@ -77,7 +95,10 @@ class Policy:
         chances = belief.probabilities[:-1] @ asks
         values = chances - (1 - chances) * self._penalties
         action = int(values.argmax())
-        if values[action] <= self._costs.waiting:
+        waiting = self._costs.waiting
+        if self._plan is not None:
+            waiting = float(self._plan.value_of_waiting(np.append(chances, 1 - chances.sum())))
+        if values[action] <= waiting:
             return None
 
         display = int((belief.probabilities[:-1] * asks[:, action]).argmax())

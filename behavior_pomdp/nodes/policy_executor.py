@@ -95,7 +95,8 @@ class PolicyExecutor(HostedNode):
     def _load(self, path: str) -> None:
         model = open_model(path)
         without_velocity = self._driver.settings.without_velocity(model.actions)
-        self._policy, self._fingerprint = make_policy(model), model.fingerprint
+        self._policy = make_policy(model, self.values["plan_waiting"])
+        self._fingerprint = model.fingerprint
         self._model_path = path
         self._without_velocity = ", ".join(map(repr, without_velocity))
 

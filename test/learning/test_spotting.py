@@ -76,14 +76,18 @@ def belief_in(model, action, probability, time=1.0, onset=0.0, lost=False):
     return Belief(time, probabilities, np.full(model.display_count, onset), 0, lost)
 
 
-def test_a_move_needs_more_belief_than_a_stop(model):
-    def decides(*arguments, **options):
-        return Policy(model.behaviour).step(belief_in(model, *arguments, **options)) is not None
+@pytest.mark.parametrize("planned", [False, True])
+def test_a_move_needs_more_belief_than_a_stop(model, planned):
+    policy = Policy(model.behaviour, planned=planned)
 
-    assert decides("stop", 0.85)
-    assert not decides("forward", 0.85)
-    assert decides("forward", 0.99)
-    assert not decides("forward", 0.99, lost=True)
+    def decides(*arguments, **options):
+        policy.reset()
+        return policy.step(belief_in(model, *arguments, **options)) is not None
+
+    assert decides("stop", 0.93)
+    assert not decides("forward", 0.93)
+    assert decides("forward", 0.999)
+    assert not decides("forward", 0.999, lost=True)
     assert not decides("none", 1.0)
 
 

@@ -55,4 +55,4 @@
     turn_back: false        # if a turn loses the operator, stop and then undo the turn
     turn_back_speed: 0.1
     plan_waiting: false     # solve over beliefs for when to wait, in place of fixed thresholds
-    publish_context: false  # say robot=moving or robot=standing on `context`, for the task
+    publish_context: false  # say moving=yes or moving=no on `context`, for the task

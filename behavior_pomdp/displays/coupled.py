@@ -107,22 +107,23 @@ class CoupledHMM:
         ratios = sequences.log_ratios(self.flow, self.pose)
         return forward_backward(self.chains, *ratios, sequences.bounds, weights)
 
-    def sample(self, length: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Generate (length, d) flow coefficients and (length, k) poses."""
+    def sample(self, count: int, length: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """Generate (count, length, d) flow coefficients and (count, length, k) poses."""
 
-        def draw(probabilities: Floats) -> int:
-            return int(rng.choice(len(probabilities), p=probabilities))
+        def draw(rows: Floats) -> Integers:
+            return np.asarray(rng.multinomial(1, rows).argmax(axis=1))
 
-        poses = [draw(self.chains.first_pose)]
+        def emitted(gaussians: Gaussians, states: Integers) -> Floats:
+            means = gaussians.means[states]
+            roots = np.linalg.cholesky(gaussians.covariances)[states]
+            return means + (roots @ rng.standard_normal((*means.shape, 1)))[..., 0]
+
+        poses = [draw(np.tile(self.chains.first_pose, (count, 1)))]
         motions = [draw(self.chains.first_motion[poses[0]])]
         for _ in range(length - 1):
             poses.append(draw(self.chains.next_pose[poses[-1], motions[-1]]))
             motions.append(draw(self.chains.next_motion[poses[-1], motions[-1]]))
-        flow, pose = (
-            np.array([rng.multivariate_normal(g.means[s], g.covariances[s]) for s in states])
-            for g, states in ((self.flow, motions), (self.pose, poses))
-        )
-        return flow, pose
+        return emitted(self.flow, np.transpose(motions)), emitted(self.pose, np.transpose(poses))
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,8 @@ class Repertoire:
         """Generate (length, d) flow coefficients and (length, k) poses of one display."""
         own = [variant for variant in self.variants if variant.display == display]
         chosen = own[rng.choice(len(own), p=[variant.share for variant in own])]
-        return chosen.model.sample(length, rng)
+        flow, pose = chosen.model.sample(1, length, rng)
+        return flow[0], pose[0]
 
 
 def distance(speed: Floats) -> Floats:

@@ -23,11 +23,11 @@ _ENTRY = -7.0
 """Log prior odds that a gesture begins at a given tick."""
 _GENERAL = 0.3
 """What movement in general earns over the broad Gaussians, nats a tick."""
-_OUT_OF_ORDER = 5.5
+_OUT_OF_ORDER = 4.6
 """What the background pays, nats a tick, to use a gesture's states."""
 _UNTAUGHT = 1.5
 """What it pays to use the states of `none`."""
-_SURE = 0.7
+_SURE = 0.75
 """Share of the usual speed under which a tick's evidence fades, so that swaying adds up to none."""
 _ENOUGH = 0.8
 """Share of its usual distance from which a state counts as covered."""

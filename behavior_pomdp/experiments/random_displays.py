@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Integers
-from behavior_pomdp.decision.factors import draw, normalised
+from behavior_pomdp.decision.factors import normalised
 from behavior_pomdp.displays.chains import Chains
 from behavior_pomdp.displays.coupled import CoupledHMM, Senses, Sequences
 from behavior_pomdp.displays.gaussians import Gaussians
@@ -49,7 +49,7 @@ def sampled_ticks(
     flow, pose = np.empty((2, len(displays), FRAMES, _FEATURES))
     for display, model in enumerate(models):
         own = displays == display
-        flow[own], pose[own] = _sampled(model, int(own.sum()), rng)
+        flow[own], pose[own] = model.sample(int(own.sum()), FRAMES, rng)
     count = len(displays) * FRAMES
     precision = np.tile(_EXACT * np.eye(_FEATURES), (count, 1, 1))
     information = _EXACT * flow.reshape(count, -1)
@@ -64,19 +64,3 @@ def as_sequences(ticks: Ticks, senses: Senses = SENSES) -> Sequences:
 def log_likelihoods(models: Sequence[CoupledHMM], sequences: Sequences) -> Floats:
     """(sequences, models)."""
     return np.column_stack([model.infer(sequences).log_likelihoods for model in models])
-
-
-def _sampled(model: CoupledHMM, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    chains = model.chains
-    poses = [draw(np.tile(chains.first_pose, (count, 1)), rng)]
-    motions = [draw(chains.first_motion[poses[0]], rng)]
-    for _ in range(FRAMES - 1):
-        poses.append(draw(chains.next_pose[poses[-1], motions[-1]], rng))
-        motions.append(draw(chains.next_motion[poses[-1], motions[-1]], rng))
-
-    def emitted(gaussians: Gaussians, states: Integers) -> Floats:
-        roots = np.linalg.cholesky(gaussians.covariances)[states]
-        noise = rng.standard_normal((*states.shape, _FEATURES))
-        return gaussians.means[states] + np.einsum("ntij,ntj->nti", roots, noise)
-
-    return emitted(model.flow, np.transpose(motions)), emitted(model.pose, np.transpose(poses))

@@ -183,8 +183,7 @@ class PolicyExecutor(HostedNode):
             self._commands.send(velocity, self.values["frame_id"])
         self._alarm.due = math.inf if velocity is None else driver.next_command(now)
         if self._contexts:
-            doing = Status.MOVING if driver.moving else Status.STANDING
-            self._contexts.publish(String(data=f"robot={doing}"))
+            self._contexts.publish(String(data="moving=yes" if driver.moving else "moving=no"))
         self._log_stop(before, now)
 
     def _log_stop(self, before: Status, now: float) -> None:

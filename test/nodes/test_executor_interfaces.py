@@ -70,9 +70,9 @@ def test_each_action_follows_its_window_and_the_context_is_said(scene):
     last = [gesture for gesture in gestures if not gesture.continued][-1]
     rig.wait(lambda: String(data=f"window {last.onset:.6f} {last.time:.6f}") in takes, "its window")
     assert actions[-1].data == "left" and last.onset < last.time
-    rig.wait(lambda: contexts and contexts[-1].data == "robot=moving", "the context")
+    rig.wait(lambda: contexts and contexts[-1].data == "moving=yes", "the context")
     stand(scene)
-    rig.wait(lambda: contexts[-1].data == "robot=standing", "the context")
+    rig.wait(lambda: contexts[-1].data == "moving=no", "the context")
     rig.wait(lambda: "no variable" in scene.system.output, "a word on the unknown context")
 
 

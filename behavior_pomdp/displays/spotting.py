@@ -25,7 +25,7 @@ _GENERAL = 0.3
 """What movement in general earns over the broad Gaussians, nats a tick."""
 _OUT_OF_ORDER = 4.6
 """What the background pays, nats a tick, to use a gesture's states."""
-_UNTAUGHT = 1.5
+_UNTAUGHT = 2.0
 """What it pays to use the states of `none`."""
 _SURE = 0.75
 """Share of the usual speed under which a tick's evidence fades, so that swaying adds up to none."""

@@ -1,6 +1,6 @@
 """Learning a gesture model from recordings: start with too many displays, fit, and merge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from behavior_pomdp.decision.episodes import Episodes, episodes_from_trials
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.decision.splitting import grow
 from behavior_pomdp.decision.task import FEEDBACK, Task, robot_game
-from behavior_pomdp.displays.coupled import Sequences
+from behavior_pomdp.displays.coupled import Iterator, Sequences
 from behavior_pomdp.displays.grouping import group_takes
 from behavior_pomdp.displays.mixture import Mixture
 from behavior_pomdp.displays.seeding import FLOW_TRUST, POSE_TRUST, shared_parts, signatures
@@ -113,17 +113,18 @@ def fit(
     """Joint EM and value-directed merging. Without `examples`, no picture is read."""
     options = options or Options()
     start = prepare(footage, options)
-    settings = options.merging
-    learned: structure.Learned[Mixture]
-    problem = start.task, start.episodes, start.displays, start.weights
-    for stage in progress(("fitting", "merging"), "learning", 2):
-        if stage == "merging":
-            learned = structure.simplify(start.episodes, learned, settings)
-        elif options.split:
-            learned = grow(*problem, np.random.default_rng(options.seed), settings)
-        else:
-            learned = structure.refit(*problem, settings)
+    *_, learned = progress(_stages(start, options), "learning", 2)
     return finish(footage, start, learned, examples)
+
+
+def _stages(start: Start, options: Options) -> Iterator[structure.Learned[Mixture]]:
+    problem = start.task, start.episodes, start.displays, start.weights
+    if options.split:
+        yield grow(*problem, np.random.default_rng(options.seed), options.merging)
+        return
+    fitted = structure.refit(*problem, options.merging)
+    yield fitted
+    yield structure.simplify(start.episodes, fitted, options.merging)
 
 
 def prepare(footage: Footage, options: Options) -> Start:

@@ -3,10 +3,10 @@
 string model          # fingerprint of the sender's model
 float64 time          # stamp of the picture, s
 float64 interval      # time over which the flow was measured, s; 0 if this picture gave none
-float64[] precision   # (d, d) by rows: J, for flow in region half-widths a second
+float64[] precision   # (d, d) by rows: J, for flow in quarters of the picture width a second
 float64[] information # (d) h
 float64[] pose        # (k) projection of the region's configuration
 float64[] box         # (4) left, top, right and bottom of the region, as fractions of the picture
 bool operator_lost
-float64 speed         # mean speed of what moves in the region, half-widths a second
+float64 speed         # mean speed of what moves in the region, in the same unit
 bool cut              # this picture does not follow from the one before

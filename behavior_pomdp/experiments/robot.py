@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from behavior_pomdp import training
-from behavior_pomdp.decision.splitting import grow
 from behavior_pomdp.experiments.footage import measured, real_clips, real_footage
 from behavior_pomdp.experiments.results import Result, Run, Source, share_of
 from behavior_pomdp.extraction import Footage, Recording
@@ -57,11 +54,8 @@ def _merged(footage: Footage, fold: int, seed: int) -> tuple[int, list[bool]]:
 
 def _split(footage: Footage, fold: int, seed: int) -> tuple[int, list[bool]]:
     taught, held_out = _divided(footage, fold)
-    options = training.Options(displays=1, seed=seed)
-    start = training.prepare(taught, options)
-    rng = np.random.default_rng([seed, fold])
-    learned = grow(start.task, start.episodes, start.displays, start.weights, rng, options.merging)
-    return _tested(training.finish(taught, start, learned, examples=False), held_out)
+    options = training.Options(split=True, seed=seed)
+    return _tested(training.fit(taught, options, examples=False), held_out)
 
 
 def _divided(footage: Footage, fold: int) -> tuple[Footage, Sequence[Recording]]:

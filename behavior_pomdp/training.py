@@ -13,7 +13,7 @@ from behavior_pomdp.decision.episodes import Episodes, episodes_from_trials
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.decision.splitting import grow
 from behavior_pomdp.decision.task import FEEDBACK, Task, robot_game
-from behavior_pomdp.displays.coupled import Iterator, Sequences
+from behavior_pomdp.displays.coupled import Sequences
 from behavior_pomdp.displays.grouping import group_takes
 from behavior_pomdp.displays.mixture import Mixture
 from behavior_pomdp.displays.seeding import FLOW_TRUST, POSE_TRUST, shared_parts, signatures

@@ -9,12 +9,15 @@ from behavior_pomdp.arl.memory import Memory, window_length
 from behavior_pomdp.arl.series import Series
 from behavior_pomdp.arrays import Flags, Floats, Integers
 
+STRAY_KEPT = 0.7
+"""The share of the avatar's error that its next step is taught to leave."""
+
 _PACE_SPREAD = 0.12
 _PLACE_SPREAD = 0.08
 _STANCE_SPREAD = 0.5
 _SLIP_SPREAD = 1.5
 """Steps by which a partner is moved in time, which parts rhythms that only happened to agree."""
-_STRAY_SPREAD, _STRAY_KEPT, _STRAY_STEPS = 0.15, 0.7, 6.0
+_STRAY_SPREAD, _STRAY_STEPS = 0.15, 6.0
 _STRAY_SHARE = 0.7
 _MISTAKE = 0.6
 _VIGOUR, _VIGOUR_STEPS = (0.2, 1.3), 10
@@ -122,7 +125,7 @@ def disturb(
     to_and_fro = np.minimum(2 - 2 * np.abs(recent[:, :1] - recent[:, -1:]) / travel, 1.0)
     swing = to_and_fro * (own - recent.mean(axis=1, keepdims=True))
     drift += (rng.uniform(*_VIGOUR, (count, 1, 1)) - 1) * swing
-    drift[:, -1] *= _STRAY_KEPT
+    drift[:, -1] *= STRAY_KEPT
     strays[:, :, played] = drift * (rng.random((count, 1, 1)) < _STRAY_SHARE)
     moves = np.linalg.inv(channels.from_head)[channels.heads]
     moves[:, played] = 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from behavior_pomdp.arl.cem import Prior, fit_conditional
 from behavior_pomdp.arl.channels import NO_FLAGS
 from behavior_pomdp.arl.committee import GATE_COUNT, NOISE_COUNT
-from behavior_pomdp.arl.examples import disturb
+from behavior_pomdp.arl.examples import STRAY_KEPT, disturb
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arrays import Floats
 
@@ -16,6 +16,8 @@ CAPACITY = 1500
 
 _STEPS_BETWEEN_UPDATES = 20
 _RIDGE = 0.1
+_OTHER_ANSWER, _ANSWER_STEPS = 1.5, 8
+"""A mean error over so many steps, in standard units, that is more than a rhythm out of step."""
 
 
 class OnlineLearner:
@@ -23,14 +25,19 @@ class OnlineLearner:
 
     The committee's members take turns at one CEM iteration on the pairs kept. The prior peaks at
     the model first given, so an expert that the new pairs do not touch stays as it was trained.
+
+    Watching alone cannot replace an answer: the person never makes the old moves, so the experts
+    that keep those going are never corrected. So the one who `stands_in` for the avatar is
+    shadowed by it, and wherever it answers otherwise, the pair is the way back to the person.
     """
 
-    def __init__(self, model: ReactionModel, person: str) -> None:
-        self._person = person
+    def __init__(self, model: ReactionModel, person: str, stands_in: bool) -> None:
+        self._person, self._stands_in = person, stands_in
         player = model.players[person]
         self._priors = [Prior(m, _RIDGE, NOISE_COUNT, GATE_COUNT) for m in player.committee]
         self._x = np.zeros((CAPACITY, player.reach.shape[1]))
         self._y = np.zeros((CAPACITY, len(player.outputs)))
+        self._strays = np.zeros((player.memory.length, len(player.outputs)))
         self._count = 0
         self._rng = np.random.default_rng(0)
 
@@ -38,7 +45,11 @@ class OnlineLearner:
         """Take in the (c,) frame that followed a (t, c) window, and return the new model."""
         player = model.players[self._person]
         steps = np.vstack([window[: player.memory.length], frame])[None]
-        steps = disturb(steps, model.channels, player.outputs, self._rng)
+        correction = self._shadow(model, steps, age) if self._stands_in else None
+        if correction is not None and self._count % 2:
+            steps = correction
+        else:
+            steps = disturb(steps, model.channels, player.outputs, self._rng)
         # Replacing at random lets old pairs fade out slowly, where a queue would drop them whole.
         place = self._count if self._count < CAPACITY else self._rng.integers(CAPACITY)
         self._x[place] = player.memory.recall(steps, np.array([age]), NO_FLAGS)[0]
@@ -54,6 +65,17 @@ class OnlineLearner:
         committee[turn] = fit_conditional(x, y, committee[turn], self._priors[turn], 1).mixture
         player = replace(player, committee=tuple(committee), reach=_widen(player.reach, x))
         return replace(model, players={**model.players, self._person: player})
+
+    def _shadow(self, model: ReactionModel, steps: Floats, age: float) -> Floats | None:
+        """Move the unseen avatar on. If it is astray: its (1, t + 1, c) window and better step."""
+        player = model.players[self._person]
+        own, strays, shadow = player.outputs, self._strays, steps.copy()
+        shadow[0][:, own] += np.vstack([strays, STRAY_KEPT * strays[0]])
+        x, carried = player.inputs(shadow, np.array([age]), NO_FLAGS)
+        moved = np.clip(shadow[0, 0, own] + (carried + player.mean(x))[0], *model.bounds[:, own])
+        self._strays = np.vstack([moved - steps[0, -1, own], strays[:-1]])
+        astray = np.linalg.norm(strays[:_ANSWER_STEPS].mean(axis=0)) > _OTHER_ANSWER
+        return shadow if astray else None
 
 
 def _widen(bounds: Floats, rows: Floats) -> Floats:

@@ -56,7 +56,9 @@ class Reactor:
         self._own, self._other = model.channels.of(plays), model.channels.of(self.partner)
         self._reaction, self._rng = reaction, np.random.default_rng(seed)
         self._relabeller = Relabeller(model, self.partner) if feedback else None
-        self._learners = {person: OnlineLearner(model, person) for person in PEOPLE if learn}
+        self._learners = {
+            person: OnlineLearner(model, person, person == plays) for person in PEOPLE if learn
+        }
         self._window = np.tile(model.rest, (1, LONGEST_WINDOW, 1))
         self._age = -1.0
         self._present: list[str] = []

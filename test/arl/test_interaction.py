@@ -1,11 +1,14 @@
 """The avatar in a closed loop, on generated people. benchmarks/avatar.py runs it for an hour."""
 
+import pickle
+
 import numpy as np
 import pytest
 
+from behavior_pomdp.arl import online
 from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.sim import pair_show
-from behavior_pomdp.sim.pair import ANSWERS, play
+from behavior_pomdp.sim.pair import ANSWERS, name_gesture, play
 from behavior_pomdp.sim.pair_trials import judge
 from benchmarks.avatar import crossing_hands, long_run
 
@@ -47,3 +50,18 @@ def test_it_calms_down_after_nonsense(avatar):
 def test_perceptual_feedback_swaps_less_than_the_kalman_filter():
     _, frames = crossing_hands(each=4)
     assert frames.met, frames
+
+
+def test_a_second_person_teaches_a_new_answer_within_bounded_memory(avatar, monkeypatch):
+    monkeypatch.setattr(online, "CAPACITY", 400)
+    monkeypatch.setitem(ANSWERS, "wave", "crouch")
+    reactor, lesson, sizes = Reactor(avatar, learn=True), play(["wave"] * 7, 10), []
+    for row, (seen, shown) in enumerate(zip(lesson.a, lesson.b, strict=True)):
+        reactor.step(seen, shown)
+        if row in (410, len(lesson.a) - 1):
+            sizes.append(len(pickle.dumps(reactor)))
+    assert sizes[1] < 1.01 * sizes[0]
+    trial = play(["wave", "rub-and-pat"], 11)
+    for model, wanted in ((avatar, ["wave", "clap"]), (reactor.model, ["crouch", "clap"])):
+        moves = answers(Reactor(model), trial)
+        assert [name_gesture(moves[trial.during(turn)]) for turn in trial.turns] == wanted

@@ -12,12 +12,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from behavior_pomdp.arl.mixture import ConditionalMixture, with_one
 from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.gaussians import normalise
 
-_NEGLIGIBLE_SHARE = 1e-9
+_NEGLIGIBLE_SHARE = 1e-6
 _STEP_SIZES = (1.0, 0.5, 0.2, 0.05, 0.01)
 
 
@@ -61,11 +62,11 @@ def fit_experts(prior: Prior, x: Floats, y: Floats, shares: Floats) -> Condition
     """The prior's gates, with experts by weighted least squares under (n, m) `shares`."""
     centre, inputs = prior.centre, x.shape[1] + 1
     pairs = np.concatenate([with_one(x), y], axis=1)
-    moments = np.empty((shares.shape[1], pairs.shape[1], pairs.shape[1]))
+    moments = np.empty((shares.shape[1], pairs.shape[1], pairs.shape[1]), pairs.dtype)
     for moment, share in zip(moments, np.ascontiguousarray(shares.T), strict=True):
         rows = np.flatnonzero(share > _NEGLIGIBLE_SHARE)
-        weighted = pairs[rows]
-        weighted *= np.sqrt(share[rows, None])
+        weighted = pairs.take(rows, axis=0)
+        weighted *= np.sqrt(share[rows, None], dtype=pairs.dtype)
         np.matmul(weighted.T, weighted, out=moment)
     xx = moments[:, :inputs, :inputs] + prior.ridge * np.eye(inputs)
     xy = moments[:, :inputs, inputs:] + prior.ridge * centre.experts
@@ -91,7 +92,7 @@ def fit_conditional(
     objectives: list[float] = []
     while True:
         log_gates = gate_bound.log_gates(mixture.gates)
-        posterior, log_joint = normalise(log_gates + mixture.log_experts(x, y))
+        posterior, log_joint = normalise(mixture.log_joint(x, y, log_gates))
         expected, log_marginal = normalise(log_gates)
         objectives.append(float((log_joint - log_marginal).sum()) + prior.log_density(mixture))
         gain = (objectives[-1] - objectives[-2]) / len(x) if len(objectives) > 1 else np.inf
@@ -102,21 +103,24 @@ def fit_conditional(
         if len(objectives) > iterations:
             return Fit(mixture, tuple(objectives), "out of iterations")
         best = mixture
-        gates = gate_bound.raise_gates(mixture.gates, posterior, expected, log_marginal)
+        log_expected = log_gates - log_marginal[:, None]
+        gates = gate_bound.raise_gates(mixture.gates, posterior, expected, log_expected)
         mixture = replace(fit_experts(prior, x, y, posterior), gates=gates)
 
 
 def _integrate(gates: Floats) -> tuple[Floats, Floats]:
     """E[ũũᵀ] under each gate as a density, and log ∫g, which is infinite if it diverges."""
-    proper = np.linalg.eigvalsh(gates[:, :-1, :-1])[:, 0] > 0
-    precisions = np.where(proper[:, None, None], gates[:, :-1, :-1], np.eye(gates.shape[1] - 1))
-    covariances = np.linalg.inv(precisions)
+    factors, failures = zip(*(dpotrf(gate[:-1, :-1]) for gate in gates), strict=True)
+    proper = np.equal(failures, 0)
+    roots = np.where(proper[:, None, None], factors, np.eye(gates.shape[1] - 1))
+    spreads = np.array([dtrtri(root)[0] for root in roots])
+    covariances = spreads @ spreads.transpose(0, 2, 1)
     means = with_one(-(covariances @ gates[:, :-1, -1:])[:, :, 0])
     moments = means[:, :, None] * means[:, None]
     moments[:, :-1, :-1] += covariances
     least = (gates[:, -1] * means).sum(axis=1)
-    log_masses = (np.linalg.slogdet(2 * np.pi * covariances)[1] - least) / 2
-    return moments, np.where(proper, log_masses, np.inf)
+    widths = np.sqrt(2 * np.pi) * np.diagonal(spreads, axis1=1, axis2=2)
+    return moments, np.where(proper, np.log(widths).sum(axis=1) - least / 2, np.inf)
 
 
 class _GateBound:
@@ -135,7 +139,7 @@ class _GateBound:
         return ((gates[:, self._rows, self._columns] * factors) @ self._products).T
 
     def raise_gates(
-        self, gates: Floats, posterior: Floats, expected: Floats, log_marginal: Floats
+        self, gates: Floats, posterior: Floats, expected: Floats, log_expected: Floats
     ) -> Floats:
         """One step with backtracking, and then the best scale, which has a closed form.
 
@@ -158,10 +162,11 @@ class _GateBound:
         raised, log_covers = gates.copy(), np.log(covered[:, -1, -1])
         pending = np.arange(len(gates))
         before = bound(gates, pending, log_covers)
+        slopes = self.log_gates(step).T  # log g is linear in a gate's matrix.
         for size in _STEP_SIZES:
             trial = gates[pending] + size * step[pending]
             covers = np.logaddexp(
-                normalise(self.log_gates(trial).T - log_marginal)[1],
+                normalise(log_expected.T[pending] + size * slopes[pending])[1],
                 np.log(self._count) + _integrate(trial)[1] - self._prior_log_masses[pending],
             )
             better = bound(trial, pending, covers) > before[pending]

@@ -96,7 +96,9 @@ def _fit_member(
     shares = around(spread * spread_seeds(u / spread, count, rng))[1]
     centre, shares = around(shares.T @ u / shares.sum(axis=0)[:, None])
     prior = Prior(centre, sizes.expert_ridge, NOISE_COUNT, GATE_COUNT)
-    start = fit_experts(prior, x, y, np.where(shares > 0.02, shares, 0.0))
+    shares = np.where(shares > 0.02, shares, 0.0)
     if not sizes.iterations:
-        return Fit(start, (), "out of iterations")
-    return fit_conditional(x, y, start, prior, sizes.iterations)
+        # A held-out trial uses the experts' means alone, and single precision serves for those.
+        rough = fit_experts(prior, x.astype(np.float32), y.astype(np.float32), shares)
+        return Fit(rough, (), "out of iterations")
+    return fit_conditional(x, y, fit_experts(prior, x, y, shares), prior, sizes.iterations)

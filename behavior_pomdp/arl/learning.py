@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.spatial.distance import cdist
 
 from behavior_pomdp.arl.cem import Fit
@@ -48,49 +49,72 @@ def learn(
     """Train on recordings whose columns are `names`. Without `forecasts`, it can only interact."""
     check_limit(len(names), MOST_CHANNELS, "the recording", "channels")
     series, channels = prepare(names, recordings)
-    effort = Effort.for_series(series)
-    member_examples = max(Sizes().member_examples, effort.examples // 2)
-
-    def fit(
-        name: str, examples: Examples, question: Question, sizes: Sizes, count: int
-    ) -> Predictor:
-        sizes = replace(sizes, member_examples=member_examples)
-        predictor, fits = fit_predictor(examples, question, sizes, count)
-        tell(Lesson(name, question, sizes, fits))
-        return predictor
-
-    forecasters: list[Predictor] = []
-    leads = [lead for lead in LEADS if len(series.rows_with_future(lead)) >= _FEWEST_PAIRS]
-    if forecasts:
-        question = Question(leads[-1], np.arange(len(names)))
-        question, examples = choose_memory(series, channels, question, effort)
-        sizes = Sizes()
-        for lead in reversed(leads):
-            if lead != question.lead:
-                question = replace(question, lead=lead)
-                examples = collect(series, channels, question, effort.examples)
-            if lead in (leads[0], leads[-1]):
-                sizes = choose_sizes(examples, question, sizes, effort)
-            members = effort.members if lead == leads[-1] else effort.members // 2
-            forecasters.insert(0, fit(f"forecast {lead}", examples, question, sizes, members))
-    series = series.without_leaps()
-    players: dict[str, Predictor] = {}
-    for person in PEOPLE[::-1] if all(len(channels.of(person)) for person in PEOPLE) else ():
-        question = Question(1, channels.of(person), _PLAYER_DECAY, fed_back=True)
-        examples = collect(series, channels, question, effort.examples)
-        if not players:  # The avatar is usually b, and a is alike enough to share the choice.
-            sizes = choose_sizes(examples, question, _PLAYER_SIZES, replace(effort, folds=1))
-        players[person] = fit(f"play {person}", examples, question, sizes, _PLAYER_MEMBERS)
+    school = _School(channels, Effort.for_series(series), tell)
+    steady = series.without_leaps()
+    # Neither half keeps two cores busy alone: each has stretches that cannot be divided.
+    forecasters, players = Parallel(-1, prefer="threads")(
+        [
+            delayed(school.forecasters)(series, LEADS if forecasts else ()),
+            delayed(school.players)(steady),
+        ]
+    )
     movements = {
-        person: fit_movement(series, channels, person)
+        person: fit_movement(steady, channels, person)
         for person in players
         if labellings(channels, person) is not None
     }
-    bounds = np.array([series.values.min(axis=0), series.values.max(axis=0)])
-    rest = _resting_pose(series)
-    return ReactionModel(
-        channels, series.interval, tuple(forecasters), players, movements, rest, bounds
-    )
+    bounds = np.array([steady.values.min(axis=0), steady.values.max(axis=0)])
+    rest = _resting_pose(steady)
+    return ReactionModel(channels, series.interval, forecasters, players, movements, rest, bounds)
+
+
+@dataclass(frozen=True)
+class _School:
+    """What the training of all predictors shares."""
+
+    channels: Channels
+    effort: Effort
+    tell: Callable[[Lesson], None]
+
+    def forecasters(self, series: Series, leads: Sequence[int]) -> tuple[Predictor, ...]:
+        leads = [lead for lead in leads if len(series.rows_with_future(lead)) >= _FEWEST_PAIRS]
+        if not leads:
+            return ()
+        question = Question(leads[-1], np.arange(len(self.channels.names)))
+        question, examples = choose_memory(series, self.channels, question, self.effort)
+        sizes, trained = Sizes(), []
+        for lead in reversed(leads):
+            if lead != question.lead:
+                question = replace(question, lead=lead)
+                examples = collect(series, self.channels, question, self.effort.examples)
+            if lead in (leads[0], leads[-1]):
+                sizes = choose_sizes(examples, question, sizes, self.effort)
+            members = self.effort.members if lead == leads[-1] else self.effort.members // 2
+            trained.append(self._fit(f"forecast {lead}", examples, question, sizes, members))
+        return tuple(reversed(trained))
+
+    def players(self, series: Series) -> dict[str, Predictor]:
+        trained: dict[str, Predictor] = {}
+        if not all(len(self.channels.of(person)) for person in PEOPLE):
+            return trained
+        for person in reversed(PEOPLE):
+            question = Question(1, self.channels.of(person), _PLAYER_DECAY, fed_back=True)
+            examples = collect(series, self.channels, question, self.effort.examples)
+            if not trained:  # The avatar is usually b, and a is alike enough to share the choice.
+                effort = replace(self.effort, folds=1)
+                sizes = choose_sizes(examples, question, _PLAYER_SIZES, effort)
+            name = f"play {person}"
+            trained[person] = self._fit(name, examples, question, sizes, _PLAYER_MEMBERS)
+        return trained
+
+    def _fit(
+        self, name: str, examples: Examples, question: Question, sizes: Sizes, members: int
+    ) -> Predictor:
+        most = max(sizes.member_examples, self.effort.examples // 2)
+        sizes = replace(sizes, member_examples=most)
+        predictor, fits = fit_predictor(examples, question, sizes, members)
+        self.tell(Lesson(name, question, sizes, fits))
+        return predictor
 
 
 def prepare(names: tuple[str, ...], recordings: Sequence[Recording]) -> tuple[Series, Channels]:

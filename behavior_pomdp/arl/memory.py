@@ -84,7 +84,8 @@ class Memory:
     def _blocks(self, windows: Floats) -> list[Floats]:
         windows = windows[:, : self.length]
         now = windows[:, 0]
-        decayed = (windows - now[:, None]) * self._fading[:, None]
+        decayed = windows - now[:, None]
+        decayed *= self._fading[:, None]
         recent = np.abs(np.diff(windows[:, :16], axis=1))
         fading = self._fading[: recent.shape[1]]
         return [

@@ -6,10 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.arrays import Flags, Floats, Integers
 from behavior_pomdp.gaussians import Gaussians, normalise
 
 Reaction = Literal["mean", "likeliest", "sample"]
+
+_NEGLIGIBLE_NATS = 25.0
 
 
 def with_one(x: Floats) -> Floats:
@@ -65,23 +67,34 @@ class ConditionalMixture:
         halves = u @ self.gates.reshape(-1, u.shape[1]).T
         return -0.5 * (halves.reshape(len(u), -1, u.shape[1]) @ u[:, :, None])[:, :, 0]
 
-    def log_experts(self, x: Floats, y: Floats) -> Floats:
-        """(n, m) log N(y; x̃ᵀ A_m, Ω_m)."""
+    def log_joint(self, x: Floats, y: Floats, log_gates: Floats) -> Floats:
+        """(n, m) log g_m(u) N(y; x̃ᵀ A_m, Ω_m), or −∞ where that is too small to count.
+
+        Most gates are so far shut that their experts could not matter even with no error. Only
+        the others are evaluated.
+        """
         whiteners = np.linalg.inv(self._noise_roots).transpose(0, 2, 1)
         # One product a component takes (x̃, y) to its whitened residual.
         maps = np.concatenate([-self.experts @ whiteners, whiteners], axis=1)
         pairs = np.concatenate([with_one(x), y], axis=1)
-        distances = np.empty((len(maps), len(x)))
-        for distance, to_residual in zip(distances, maps, strict=True):
-            residuals = pairs @ to_residual
-            np.einsum("nk,nk->n", residuals, residuals, out=distance)
         widths = np.sqrt(2 * np.pi) * np.diagonal(self._noise_roots, axis1=1, axis2=2)
-        return -distances.T / 2 - np.log(widths).sum(axis=1)
+        ceilings = log_gates.T - np.log(widths).sum(axis=1, keepdims=True)
+        joint = np.full(ceilings.shape, -np.inf)
+
+        def evaluate(wanted: Flags) -> None:
+            for m, rows in enumerate(map(np.flatnonzero, wanted)):
+                residuals = pairs.take(rows, axis=0) @ maps[m]
+                joint[m, rows] = ceilings[m, rows] - np.einsum("nk,nk->n", residuals, residuals) / 2
+
+        highest = ceilings == ceilings.max(axis=0)
+        evaluate(highest)
+        evaluate(~highest & (ceilings > joint.max(axis=0) - _NEGLIGIBLE_NATS))
+        return joint.T
 
     def log_likelihood(self, x: Floats, y: Floats) -> Floats:
         """(n,) log p(y | x)."""
         log_gates = self.log_gates(x)
-        return normalise(log_gates + self.log_experts(x, y))[1] - normalise(log_gates)[1]
+        return normalise(self.log_joint(x, y, log_gates))[1] - normalise(log_gates)[1]
 
     def mean(self, x: Floats) -> Floats:
         """(n, k) the expectation Σ_m p(m | x) x̃ᵀ A_m."""

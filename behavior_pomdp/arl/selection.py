@@ -51,7 +51,8 @@ def held_out_error(examples: Examples, question: Question, sizes: Sizes, folds: 
         guess = test.momentum @ predictor.carry + predictor.mean(np.clip(test.x, *predictor.reach))
         return float(np.mean((guess - test.change) ** 2))
 
-    return float(np.mean(Parallel(-1, prefer="threads")(map(delayed(error), blocks))))
+    parallel = Parallel(-1 if folds > 1 else 1, prefer="threads")
+    return float(np.mean(parallel(map(delayed(error), blocks))))
 
 
 def choose_memory(

@@ -85,8 +85,11 @@ class Series:
         before = np.maximum(after - 1, first)
         span = np.maximum(self.times[after] - self.times[before], 1e-9)
         lag = ((self.times[after] - wanted) / span)[..., None]
-        later = self.values[after]
-        return later + lag * (self.values[before] - later)
+        later, values = self.values.take(after, axis=0), self.values.take(before, axis=0)
+        values -= later
+        values *= lag
+        values += later
+        return values
 
 
 def usual_interval(recordings: Sequence[Recording]) -> float:

@@ -47,6 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     model = learn(names, recordings, tell)
     save_reactions(model, arguments.output)
+    predictors = dict(sorted(predictors.items()))  # They finish in any order.
     rows, rate = sum(len(times) for times, _ in recordings), 1 / model.interval
     summary = {"model": str(arguments.output), "recordings": len(recordings), "rows": rows}
     report(

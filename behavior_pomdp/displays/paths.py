@@ -50,8 +50,9 @@ class Paths:
         `motion` (models, X) and `pose` (models, W) are the tick's log-likelihood ratios. Paths
         that began before the (models,) times `earliest` end.
         """
-        tick = motion, pose, entry, earliest, time, distance
-        self.tokens = _advance(self.tokens, *self._tables, *tick)
+        self.tokens = _advance(
+            self.tokens, *self._tables, motion, pose, entry, earliest, time, distance
+        )
 
 
 @kernel

@@ -25,7 +25,7 @@ from behavior_pomdp.vision.zernike import terms, zernike_basis
 ANSWERS = {"smile": "smile", "frown": "surprise", "nod": "shake", "nothing": "nothing"}
 """What b does when a does each."""
 
-_SETTINGS = VisionSettings("fixed", FACE_BOX, flow_order=3)
+_SETTINGS = VisionSettings("fixed", FACE_BOX, flow_order=6)
 _PARTS = [f"{k.lower()}{n}{m}_{axis}" for axis in "xy" for k, n, m in terms(_SETTINGS.flow_order)]
 _LEAK_SECONDS = 4.0
 _DELAY = 6

@@ -43,9 +43,10 @@ def perform(model: ReactionModel, screen: Screen) -> list[tuple[str, str]]:
         avatar.append(moment.avatar)
         stage = np.full_like(moment.picture, 36)
         draw_figure(stage, figure_of(moment.avatar), (90, 200, 255))
-        action = next((turn.action for turn in scene.turns if turn.start <= time < turn.until), "")
+        now = (turn.action for turn in scene.turns if turn.start <= time < turn.end)
+        action = next(now, "pause") if time < leaves else "gone"
         pictures = moment.picture, outlines.annotate(moment.picture, moment.tracked), stage
-        captions = f"generated: {action if time < leaves else 'gone'}", "tracker", "avatar"
+        captions = f"generated person: {action}", "tracker", "avatar"
         screen(time, side_by_side(pictures, captions))
     return [
         (turn.action, name_gesture(np.array(avatar)[scene.during(turn)]))

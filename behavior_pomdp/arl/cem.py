@@ -90,8 +90,8 @@ def fit_conditional(
     gate_bound = _GateBound(with_one(x[:, start.gate_inputs]), prior)
     mixture = best = start
     objectives: list[float] = []
+    log_gates = gate_bound.log_gates(mixture.gates)
     while True:
-        log_gates = gate_bound.log_gates(mixture.gates)
         posterior, log_joint = normalise(mixture.log_joint(x, y, log_gates))
         expected, log_marginal = normalise(log_gates)
         objectives.append(float((log_joint - log_marginal).sum()) + prior.log_density(mixture))
@@ -104,7 +104,8 @@ def fit_conditional(
             return Fit(mixture, tuple(objectives), "out of iterations")
         best = mixture
         log_expected = log_gates - log_marginal[:, None]
-        gates = gate_bound.raise_gates(mixture.gates, posterior, expected, log_expected)
+        gates, rise = gate_bound.raise_gates(mixture.gates, posterior, expected, log_expected)
+        log_gates += rise
         mixture = replace(fit_experts(prior, x, y, posterior), gates=gates)
 
 
@@ -140,8 +141,8 @@ class _GateBound:
 
     def raise_gates(
         self, gates: Floats, posterior: Floats, expected: Floats, log_expected: Floats
-    ) -> Floats:
-        """One step with backtracking, and then the best scale, which has a closed form.
+    ) -> tuple[Floats, Floats]:
+        """One step with backtracking, then the best scale. Gives the gates and log g's (n, m) rise.
 
         The gradient is the difference between the moments that a gate should cover (under h) and
         those it does (under r·g). The step is the difference between the two Gaussians with those
@@ -149,8 +150,9 @@ class _GateBound:
         """
         moments, log_masses = _integrate(gates)
         prior_shares = self._count * np.exp(log_masses - self._prior_log_masses)
-        wanted = self._moments(posterior) + self._count * self._prior_moments
-        covered = self._moments(expected) + prior_shares[:, None, None] * moments
+        wanted, covered = np.split(self._moments(np.vstack([posterior.T, expected.T])), 2)
+        wanted += self._count * self._prior_moments
+        covered += prior_shares[:, None, None] * moments
         counts = wanted[:, -1, -1]
         step = np.linalg.inv(wanted / wanted[:, -1:, -1:])
         step -= np.linalg.inv(covered / covered[:, -1:, -1:])
@@ -159,7 +161,7 @@ class _GateBound:
         def bound(trial: Floats, which: Integers, log_covers: Floats) -> Floats:
             return -(trial * wanted[which]).sum(axis=(1, 2)) / 2 - counts[which] * log_covers
 
-        raised, log_covers = gates.copy(), np.log(covered[:, -1, -1])
+        taken, log_covers = np.zeros(len(gates)), np.log(covered[:, -1, -1])
         pending = np.arange(len(gates))
         before = bound(gates, pending, log_covers)
         slopes = self.log_gates(step).T  # log g is linear in a gate's matrix.
@@ -170,15 +172,16 @@ class _GateBound:
                 np.log(self._count) + _integrate(trial)[1] - self._prior_log_masses[pending],
             )
             better = bound(trial, pending, covers) > before[pending]
-            raised[pending[better]], log_covers[pending[better]] = trial[better], covers[better]
+            taken[pending[better]], log_covers[pending[better]] = size, covers[better]
             pending = pending[~better]
             if not len(pending):
                 break
-        raised[:, -1, -1] -= 2 * (np.log(counts) - log_covers)
-        return raised
+        raised, log_scales = gates + taken[:, None, None] * step, np.log(counts) - log_covers
+        raised[:, -1, -1] -= 2 * log_scales
+        return raised, taken * slopes.T + log_scales
 
     def _moments(self, shares: Floats) -> Floats:
-        moments = np.empty((shares.shape[1], self._size, self._size))
-        packed = (self._products @ shares).T
+        moments = np.empty((len(shares), self._size, self._size))
+        packed = shares @ self._products.T
         moments[:, self._rows, self._columns] = moments[:, self._columns, self._rows] = packed
         return moments

@@ -1,6 +1,7 @@
 """The avatar's nodes as real processes, over real DDS."""
 
 import signal
+from time import sleep
 
 import numpy as np
 import pytest
@@ -45,7 +46,13 @@ def test_a_scare_on_camera_makes_the_figure_crouch_and_then_rest(rig, avatar_fil
         camera.send(time, view.picture(blobs))
         rig.wait(lambda: len(predictions) > count, "a prediction")
 
-    rig.wait(lambda: camera.send(-9.0, view.picture(SCENE.a[0])) or predictions, "the whole chain")
+    def answers():
+        """Stamps must advance, as the first predictions may go out before anybody listens."""
+        camera.send(len(camera.sent) / 15 - 60, view.picture(SCENE.a[0]))
+        sleep(0.3)
+        return predictions
+
+    rig.wait(answers, "the whole chain")
     for time, blobs in zip(SCENE.times[:85], SCENE.a, strict=False):
         show(time, blobs)
     assert name_gesture(np.array([each.position for each in avatar])) == "crouch"

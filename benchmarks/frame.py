@@ -26,9 +26,8 @@ _PASSES = 3
 def measure() -> list[Row]:
     """Ours at 30 fps and with flow on every picture, for each size and both kinds of camera."""
     source, model, films = _scene()
-    pipeline, threads = api.Pipeline(model), cv2.getNumThreads()
+    pipeline = api.Pipeline(model)
     rows = [Row("pictures", f"{sum(map(len, films))} of {source}, who gestures throughout")]
-    cv2.setNumThreads(1)  # as the tracker's node does
     settings = None
     if peer.available():
         costs = {s: _theirs(films[:1], *s) for s in product((1, 2), (True, False))}
@@ -41,9 +40,7 @@ def measure() -> list[Row]:
         changed = [change(film, seed) for seed, film in enumerate(films)]
         for size in _SIZES:
             rows += _compared(pipeline, [_sized(film, size) for film in changed], camera, settings)
-    cv2.setNumThreads(threads)
-    work = f"640×480, standing, mean at 30 fps, with OpenCV's own {threads} threads"
-    return [*rows, Row(work, _ms(_ours(pipeline, films)))]
+    return rows
 
 
 def _scene() -> tuple[str, api.GestureModel, list[Film]]:

@@ -40,6 +40,8 @@ class Tracker:
     """Follows the operator and measures their movement. `flip` swaps left and right first."""
 
     def __init__(self, settings: VisionSettings, flip: bool = False) -> None:
+        # On pictures this small, OpenCV's workers spin for longer than they work.
+        cv2.setNumThreads(1)
         self._settings, self._flip = settings, flip
         self._flow = FlowProjector(settings.flow_order)
         self._pose_basis = zernike_basis(settings.pose_order, GRID).astype(np.float32)

@@ -46,7 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _frame_cost(model: Path | None) -> Finding:
     """The CPU time of a generated picture, through every stage or, with no model, the tracker."""
-    import cv2
 
     from behavior_pomdp.pipeline import Pipeline
     from behavior_pomdp.sim.operator import GeneratedOperator
@@ -55,7 +54,6 @@ def _frame_cost(model: Path | None) -> Finding:
     from behavior_pomdp.vision.features import VisionSettings
     from behavior_pomdp.vision.tracker import Tracker
 
-    cv2.setNumThreads(1)
     stages = Pipeline(load_model(model)) if model else Tracker(VisionSettings())
     frames = list(GeneratedOperator(size=_SIZE, fps=_RATE).take("left"))
     for _ in range(2):  # The first pass compiles.

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-import cv2
 from sensor_msgs.msg import Image
 from std_msgs.msg import Bool
 
@@ -30,8 +29,6 @@ class CameraTracker(StageNode):
     """Follows the operator in the pictures of a topic, a camera device or a video file."""
 
     def __init__(self, host: Host) -> None:
-        # On pictures this small, OpenCV's threads cost more than they save.
-        cv2.setNumThreads(1)
         super().__init__(FEATURES, host)
         self._capture = Capture(self.values["source"]) if self.values["source"] else None
         self._feed: ImageFeed | None = None

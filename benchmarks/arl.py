@@ -97,7 +97,7 @@ def _speeds() -> Iterator[Row]:
         theirs = _seconds(lambda: peer.fit(both)) / _ITERATIONS
     against = f"scikit-learn: {1e3 * theirs:.0f} ms"
     yield Row(
-        "one iteration of it",
+        "one CEM iteration",
         f"{1e3 * each:.0f} ms",
         against,
         "half",
@@ -110,7 +110,7 @@ def _speeds() -> Iterator[Row]:
     each = _seconds(lambda: fit.mixture.mean(x[:1]), 2000)
     against = f"gmr: {1e3 * theirs:.2f} ms"
     yield Row(
-        "one prediction from it",
+        "one ARL prediction",
         f"{1e3 * each:.3f} ms",
         against,
         "1/20",

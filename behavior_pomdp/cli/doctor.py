@@ -16,7 +16,7 @@ _SIZE, _RATE = (640, 480), 30.0
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="time this model (default: the running one)")
     parser.add_argument(
-        "--seconds", type=float, default=3.0, help="how long to look for nodes (default: 3)"
+        "--seconds", type=float, default=3.0, help="how long to await each part (default: 3)"
     )
     add_json_option(parser)
     add_ros_arguments(parser)
@@ -46,7 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _frame_cost(model: Path | None) -> Finding:
     """The CPU time of a generated picture, through every stage or, with no model, the tracker."""
-
     from behavior_pomdp.pipeline import Pipeline
     from behavior_pomdp.sim.operator import GeneratedOperator
     from behavior_pomdp.storage.models import load_model

@@ -22,7 +22,7 @@ _LISTENING, _PATIENCE = 2.0, 10.0
 
 
 def survey_system(seconds: float) -> Survey:
-    """Look for the nodes for at most `seconds`, and then listen. rclpy must be initialised."""
+    """Listen, after `seconds` at most for whatever is missing. rclpy must be initialised."""
     surveyor = _Surveyor()
     try:
         return surveyor.survey(seconds)
@@ -51,6 +51,16 @@ class _Surveyor(Node):
         self._spin_while(lambda: True, _LISTENING, feed)
         self._spin_while(lambda: self._awaits_report(namespace), _PATIENCE, feed)
 
+        def lacks_camera_or_base() -> bool:
+            found = self._found(namespace, feed)
+            return not (found.camera_found and found.rate and found.subscribed_types)
+
+        # DDS may find the nodes seconds before it finds the processes on either side of them.
+        self._spin_while(lacks_camera_or_base, seconds, feed)
+        return self._found(namespace, feed)
+
+    def _found(self, namespace: str, feed: ImageFeed | None) -> Survey:
+        prefix = namespace.rstrip("/") + "/"
         found = Survey(namespace, self._missing(namespace))
         self._add_camera(found, self._reports.get(prefix + "camera_tracker", {}), feed)
         self._add_executor(found, self._reports.get(prefix + "policy_executor", {}))

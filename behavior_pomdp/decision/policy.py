@@ -58,10 +58,8 @@ class Policy:
     That value is a constant, or with `planned` the solution of the problem over beliefs.
     """
 
-    def __init__(
-        self, behaviour: Behaviour, costs: Costs | None = None, planned: bool = False
-    ) -> None:
-        self._behaviour, self._costs = behaviour, costs or Costs()
+    def __init__(self, behaviour: Behaviour, planned: bool = False) -> None:
+        self._behaviour, self._costs = behaviour, Costs()
         self._actions = behaviour.task.actions
         stops = np.array(self._actions) == STOP
         self._penalties = np.where(stops, self._costs.wrong_stop, self._costs.wrong_move)

@@ -34,7 +34,7 @@ _GRID = 64
 
 
 def measure(take: Sequence[tuple[float, Picture]]) -> Floats:
-    """(n, d) the displacement of the face in each picture, in half-widths of its region."""
+    """(n, d) the displacement of the face in each picture, in spans."""
     tracker, shift, shifts = Tracker(_SETTINGS), np.zeros(len(_PARTS)), []
     for time, picture in take:
         features = tracker.step(picture, time)

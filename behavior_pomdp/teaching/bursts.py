@@ -10,10 +10,10 @@ REST = 1.5
 LONGEST = 8.0
 """s."""
 _LEAST_SPEED = 0.05
-"""Half-widths a second."""
+"""Spans a second."""
 _LEAST_PATH = 0.2
 _LEAST_TIME = 0.25
-"""A twitch covers fewer half-widths than that, or moves for fewer seconds than this."""
+"""A twitch covers fewer spans than that, or moves for fewer seconds than this."""
 _OF_OWN_SPEED = 0.12
 """Share of a burst's own speed under which it has come to rest."""
 _HISTORY = 400

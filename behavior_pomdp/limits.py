@@ -16,14 +16,20 @@ YAML_VALUES = 200_000
 """Values in a YAML file, counting an alias each time it is used."""
 YAML_DEPTH = 32
 TRACK_BYTES = 256 * MEBIBYTE
-TRACK_CHANNELS = 1024
+TRACK_CHANNELS = 128
 ACTIONS = 64
 """Different actions in a training bag."""
+ACTION_NAME_LENGTH = 60
+"""Characters in a name that `teach` has to show."""
+GUIDED_TAKES = 100
+"""Takes of each gesture in one sitting of `teach`."""
 TASK_RULES = 256
 """Rules for one variable of a task, or for its rewards."""
 TASK_VALUES = 256
 """Values of one variable of a task."""
 POMDP_BYTES = 16 * MEBIBYTE
+POMDP_NAMES = 100_000
+"""States, actions or observations of a .pomdp file."""
 POMDP_CELLS = 30_000_000
 """Entries in the transition, observation or reward table of a .pomdp file."""
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import cv2
 
+from behavior_pomdp import limits
 from behavior_pomdp.cli.console import say
 from behavior_pomdp.cli.run import ros_arguments
 from behavior_pomdp.cli.teach_keys import ENTER
@@ -36,8 +37,6 @@ from behavior_pomdp.vision.features import VisionSettings
 if TYPE_CHECKING:
     from behavior_pomdp.nodes.teacher import Teacher
 
-_MOST_TAKES = 100
-
 
 class Sitting(ExitStack):
     """One run of `teach`. Bad arguments are refused before the camera opens."""
@@ -45,8 +44,10 @@ class Sitting(ExitStack):
     def __init__(self, arguments: argparse.Namespace) -> None:
         super().__init__()
         self.arguments = arguments
-        if not 2 <= arguments.takes <= _MOST_TAKES:
-            raise InputError(f"--takes must be from 2 to {_MOST_TAKES}, not {arguments.takes}")
+        if not 2 <= arguments.takes <= limits.GUIDED_TAKES:
+            raise InputError(
+                f"--takes must be from 2 to {limits.GUIDED_TAKES}, not {arguments.takes}"
+            )
         if min(arguments.buttons) < 0 or len(set(arguments.buttons)) < 2:
             raise InputError("--buttons takes two different numbers, counted from 0")
         if arguments.while_driving and (arguments.camera or arguments.actions):

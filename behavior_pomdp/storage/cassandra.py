@@ -17,7 +17,6 @@ from behavior_pomdp.storage.text import suggestion
 
 _ROUNDING = 0.002
 """How far from 1 a row may sum, so that 0.333 0.333 0.333 passes."""
-_MOST_NAMES = 100_000
 _REWRITES = 20
 """How many times over the largest table wildcards may write, which bounds the time to read."""
 
@@ -41,11 +40,11 @@ class _Names:
 
     def __init__(self, statement: Statement) -> None:
         self._kind = statement.keyword.removesuffix("s")
-        names = [token.text for token in statement.data]
+        names, most = [token.text for token in statement.data], limits.POMDP_NAMES
         if statement.word.isdecimal():
-            names = [str(i) for i in range(min(int(statement.word[:9]), _MOST_NAMES + 1))]
-        if not 0 < len(names) <= _MOST_NAMES:
-            raise statement.error(f"there must be from 1 to {_MOST_NAMES:,} {statement.keyword}")
+            names = [str(i) for i in range(min(int(statement.word[:9]), most + 1))]
+        if not 0 < len(names) <= most:
+            raise statement.error(f"there must be from 1 to {most:,} {statement.keyword}")
         self.names = tuple(names)
         self._places = {name: place for place, name in enumerate(names)}
         if len(self._places) < len(names) or "*" in self._places:

@@ -6,9 +6,8 @@ import math
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +21,11 @@ from behavior_pomdp.storage.text import may_be_thousands, parse_number, read_tex
 _DELIMITERS = ",;\t| "
 _TIME_NAME = re.compile(r"time(_?[(\[]?(s|secs?|seconds)[)\]]?)?")
 _COMMENT = re.compile(r"\s*#(\s|$)")  # with no space, it is a spreadsheet's #N/A or ####
+_MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"})
+"""What trackers and spreadsheets write for a value that they do not have."""
 _PEOPLE = ("a_", "b_")
 _LINES_ABOVE_HEADER = 100
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,13 @@ class Tracks:
 def read_tracks(path: Path) -> Tracks:
     """Read a track file as a spreadsheet or a script saves it. Every value is finite.
 
-    Channel names come back in lower case. Other columns are left out, and named in the log.
+    Channel names come back in lower case. Other columns are left out, and so are rows that lack a
+    value, which leaves a gap in time. The log tells of both.
     """
     path = Path(path)
-    text = read_text(path, limits.TRACK_BYTES)
-    header_line, delimiter = _find_header(text, path)
-    rows = _rows(text, header_line, delimiter, path)
+    lines = read_text(path, limits.TRACK_BYTES).split("\n")
+    header_line, delimiter = _find_header(lines, path)
+    rows = _rows(lines, header_line, delimiter, path)
     names = [_column_name(cell) for cell in next(rows)[1]]
     columns = _choose_columns(names, f"{path}, line {header_line}")
     width = max(place for place, name in enumerate(names) if name) + 1
@@ -75,7 +78,7 @@ def read_tracks(path: Path) -> Tracks:
     marks.check(delimiter)
     table = np.array(numbers).reshape(-1, len(columns))
     channels = tuple(names[place] for place in columns[1:])
-    return Tracks(table[:, 0].copy(), channels, table[:, 1:].copy())
+    return _whole_rows(Tracks(table[:, 0], channels, table[:, 1:]), path)
 
 
 def write_tracks(tracks: Tracks, path: Path) -> None:
@@ -93,14 +96,10 @@ def _column_name(cell: str) -> str:
     return "time" if _TIME_NAME.fullmatch(name) else name
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r".*\n|.+", text))
-
-
-def _find_header(text: str, path: Path) -> tuple[int, str]:
+def _find_header(lines: Sequence[str], path: Path) -> tuple[int, str]:
     """The number of the line that names `time` and a channel, and its delimiter."""
     nearest = None
-    for line, content in enumerate(islice(_lines(text), _LINES_ABOVE_HEADER), 1):
+    for line, content in enumerate(lines[:_LINES_ABOVE_HEADER], 1):
         for delimiter in _DELIMITERS:
             cells = content.replace('"', "").split(delimiter, 2 * limits.TRACK_CHANNELS)
             names = [name for name in map(_column_name, cells) if name]
@@ -116,11 +115,12 @@ def _find_header(text: str, path: Path) -> tuple[int, str]:
     )
 
 
-def _rows(text: str, first: int, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    lines: Sequence[str], first: int, delimiter: str, path: Path
+) -> Iterator[tuple[int, list[str]]]:
     """Stream (line number, cells) for the rows from line `first` on that are not blank."""
-    lines: Iterator[str] = islice(_lines(text), first - 1, None)
-    lines = map(str.strip, lines) if delimiter == " " else lines
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rest = (line.strip() if delimiter == " " else line for line in lines[first - 1 :])
+    reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
             if reader.line_num == 1 and delimiter == " " and cells[0] == "#":
@@ -142,20 +142,38 @@ def _choose_columns(names: list[str], where: str) -> list[int]:
         if names.count(names[place]) > 1:
             raise InputError(f"{where}: two columns are named {names[place]!r}")
     if others := [repr(name) for place, name in enumerate(names) if name and place not in columns]:
-        logging.getLogger(__name__).warning(
+        _log.warning(
             "%s: left out %s, since channels are named a_… or b_…", where, ", ".join(others)
         )
     return columns
 
 
 def _number(cell: str, column: str, where: str) -> float:
-    number = parse_number(cell)
+    """NaN for a channel's missing value."""
+    number, text = parse_number(cell), cell.strip()
     if number is not None and math.isfinite(number):
         return number
-    # Filling a gap from the rows after it would let a prediction see its own future.
-    if not cell.strip():
-        raise InputError(f"{where}: {column!r} is empty: fill it in, or delete the row")
-    raise InputError(f"{where}: {column!r} is {cell.strip()!r:.40}, which is not a plain number")
+    if column != "time" and text.lower() in _MISSING:
+        return math.nan
+    if not text:
+        raise InputError(f"{where}: the time is empty: fill it in, or delete the row")
+    raise InputError(f"{where}: {column!r} is {text!r:.40}, which is not a plain number")
+
+
+def _whole_rows(tracks: Tracks, path: Path) -> Tracks:
+    """Filling a gap from the rows after it would let a prediction see its own future."""
+    missing = np.isnan(tracks.values)
+    whole = ~missing.any(axis=1)
+    worst = tracks.channels[missing.sum(axis=0).argmax()]
+    if not whole.any():
+        raise InputError(
+            f"{path} has no row with every value: delete the columns that are mostly empty, "
+            f"such as {worst!r}"
+        )
+    if missing.any():
+        share = f"{(~whole).sum():,} of {len(whole):,} rows"
+        _log.warning("%s: left out %s that lack a value, most often of %r", path, share, worst)
+    return Tracks(tracks.times[whole], tracks.channels, tracks.values[whole])
 
 
 class _DecimalMarks:

@@ -12,7 +12,6 @@ from behavior_pomdp.storage.takes import action_name
 
 DEFAULT_ACTIONS = ("forward", "left", "right", "stop")
 BACKGROUND_TAKES = 4
-_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,8 @@ def action_names(words: Iterable[str]) -> list[str]:
             raise InputError(f"the action {name!r:.80} has a character that cannot be shown")
         if name == "<<":
             raise InputError("`<<` cannot name an action: in a parameter file it means a merge")
-        limits.check_limit(len(name), _LONGEST_NAME, f"the name {name[:20]!r}…", "characters")
+        subject = f"the name {name[:20]!r}…"
+        limits.check_limit(len(name), limits.ACTION_NAME_LENGTH, subject, "characters")
     names = list(dict.fromkeys(filter(None, names)))
     if not names:
         raise InputError("name at least one action, as in --actions forward stop")

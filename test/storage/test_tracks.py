@@ -39,6 +39,13 @@ def test_every_way_of_saving_gives_the_same_tracks(tmp_path, text):
     assert tracks.values.tolist() == [[1.25, -2], [0.03, 4]]
 
 
+@pytest.mark.parametrize("lost", ["", " ", "NaN", "nan", "NA", "#N/A", "None"])
+def test_a_row_that_lacks_a_value_is_a_gap(tmp_path, caplog, lost):
+    tracks = read(tmp_path, f"time,a_x,b_x\n0,1,2\n1,3,{lost}\n2,{lost},{lost}\n3,4,5\n")
+    assert (tracks.times.tolist(), tracks.values.tolist()) == ([0, 3], [[1, 2], [4, 5]])
+    assert "left out 2 of 4 rows that lack a value, most often of 'b_x'" in caplog.text
+
+
 def test_a_column_that_is_left_out_is_named(tmp_path, caplog):
     read(tmp_path, "time,a_x,bx\n0,1,2\n")
     assert "left out 'bx'" in caplog.text
@@ -54,8 +61,10 @@ def test_a_column_that_is_left_out_is_named(tmp_path, caplog):
         (CLEAN.replace("time", "time (ms)"), "line 1: .* no `time` column, in seconds"),
         ("time,x,y\n0,1,2", "line 1: .* no channel"),
         (CLEAN.replace("b_x", "A_X"), "two columns are named 'a_x'"),
-        ("title\n\n" + CLEAN.replace("3e-2", ""), "line 5: 'a_x' is empty"),
-        (CLEAN.replace("3e-2", "NaN"), "line 3: 'a_x' is 'NaN'"),
+        ("title\n\n" + CLEAN.replace("0.5", ""), "line 5: the time is empty"),
+        (CLEAN.replace("0.5", "NaN"), "line 3: 'time' is 'NaN'"),
+        (CLEAN.replace("3e-2", "lost"), "line 3: 'a_x' is 'lost'"),
+        ("time,a_x,b_x\n0,1,\n1,2,\n", "no row with every value.*'b_x'"),
         (CLEAN.replace("3e-2", "1e999"), "line 3: 'a_x' is '1e999'"),
         (CLEAN.replace("0.5", "#DIV/0!"), "line 3: 'time' is '#DIV/0!'"),
         (CLEAN.replace("0.5", "0"), "line 3: time 0.0 is not after 0.0"),
@@ -66,7 +75,7 @@ def test_a_column_that_is_left_out_is_named(tmp_path, caplog):
         (GERMAN.replace("1,250", "1.250,5"), "line 2: 'a_x' is '1.250,5'"),
         (CLEAN.replace("1.250", '"1,250"'), "line 2: 1,250 could be a fraction or thousands"),
         ("time;a_x\n0;1,250\n", "line 2: 1,250 could be"),
-        ("time," + ",".join(f"a_{n}" for n in range(1025)), "1,025 channels"),
+        ("time," + ",".join(f"a_{n}" for n in range(129)), "129 channels"),
     ],
     ids=lambda text: ascii(text[:20]),
 )

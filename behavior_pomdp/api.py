@@ -3,12 +3,17 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from behavior_pomdp import training
+import numpy as np
+
+from behavior_pomdp import limits, training
+from behavior_pomdp.arrays import Picture
 from behavior_pomdp.decision.policy import Decision
 from behavior_pomdp.errors import BehaviorError, InputError
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import Frames, Pipeline, classify_features
+from behavior_pomdp.storage.bags import distinct_bags
 from behavior_pomdp.storage.models import load_model, save_model
 from behavior_pomdp.storage.sources import read_pictures
 from behavior_pomdp.training import Options
@@ -30,16 +35,22 @@ __all__ = [
 ]
 
 Location = str | os.PathLike[str]
+_COLOURS = ((), (3,), (4,))
+"""The shape of one pixel: grey, BGR or BGRA."""
 
 
 def train(
     bags: Location | Sequence[Location],
     options: Options | None = None,
     vision: VisionSettings | None = None,
+    *,
+    topic: str | None = None,
+    partial: bool = False,
 ) -> GestureModel:
     """Learn a model from one training bag or several."""
     paths = [bags] if isinstance(bags, str | os.PathLike) else bags
-    return training.train([Path(path) for path in paths], options, vision)
+    distinct = distinct_bags(map(Path, paths))
+    return training.train(distinct, options, vision, topic=topic, partial=partial)
 
 
 def classify(
@@ -61,13 +72,28 @@ def replay(
     source: Location | Frames,
     mirrored: bool = False,
     context: str | None = None,
+    *,
+    topic: str | None = None,
+    partial: bool = False,
 ) -> Iterator[Decision]:
     """Each gesture that the live pipeline recognises in a video, a bag or (time, picture) pairs."""
     index = model.behaviour.context_index(context)
-    return Pipeline(model, mirrored).gestures(_frames(source), index)
+    return Pipeline(model, mirrored).gestures(_frames(source, topic, partial), index)
 
 
-def _frames(source: Location | Frames) -> Frames:
+def _frames(source: Location | Frames, topic: str | None = None, partial: bool = False) -> Frames:
     if isinstance(source, str | os.PathLike):
-        return read_pictures(Path(source), grey=True)
-    return source
+        return read_pictures(Path(source), topic, grey=True, partial=partial)
+    return map(_checked, source)
+
+
+def _checked(frame: Any) -> tuple[float, Picture]:
+    """Floats from 0 to 1 would pass for a black picture, and give an answer all the same."""
+    match frame:
+        case (time, np.ndarray() as picture):
+            if picture.dtype == np.uint8 and picture.ndim > 1 and picture.shape[2:] in _COLOURS:
+                limits.check_picture_size(picture.shape[1], picture.shape[0])
+                return time, picture
+            found = f"a {picture.dtype} array of shape {picture.shape}"
+            raise InputError(f"a picture must be grey or BGR in uint8, not {found}")
+    raise InputError("each frame must be a pair of seconds and a NumPy picture")

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from behavior_pomdp.model import GestureModel, TakeNote
+from behavior_pomdp.storage.text import counted
 
 if TYPE_CHECKING:
     from behavior_pomdp.evaluation import Evaluation
@@ -126,8 +127,3 @@ def _confusion_lines(result: "Evaluation") -> list[str]:
     for number, name, row in zip(numbers, result.actions, result.confusion, strict=True):
         lines.append("".join(f"{count or '.':>{width}}" for count in row) + f"   {number}. {name}")
     return lines
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 take" or "2 takes"."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"

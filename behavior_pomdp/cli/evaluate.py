@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Literal
 
-from behavior_pomdp.cli.console import add_json_option, progress, report
+from behavior_pomdp.cli.console import add_json_option, progress, report, say
 from behavior_pomdp.cli.options import LEARNING, add_bag_reading, add_learning, learning
 from behavior_pomdp.errors import InputError
 
@@ -29,13 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Print the figures and the confusion matrix."""
     from behavior_pomdp import evaluation
+    from behavior_pomdp.storage.bags import distinct_bags
     from behavior_pomdp.storage.models import load_model
     from behavior_pomdp.storage.takes import read_takes
     from behavior_pomdp.summary import describe_evaluation, summarise_evaluation
     from behavior_pomdp.training import read_footage
 
-    # A bag given twice would be tested on what was learned from itself.
-    bags = list({bag.resolve(): bag for bag in arguments.bags}.values())
+    bags = distinct_bags(arguments.bags)
     if arguments.model:
         for name in ("by", "folds", *LEARNING):
             if getattr(arguments, name) is not None:
@@ -43,6 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
                 raise InputError(f"--{option} does not apply to a trained --model: leave one out")
         model = load_model(arguments.model)
         takes = [t for bag in bags for t in read_takes(bag, arguments.topic, arguments.partial)]
+        learned = {(note.bag, note.name) for note in model.takes}
+        if seen := sum((take.bag.name, take.name) in learned for take in takes):
+            say(f"By their names, the model learned from {seen} of these takes, which flatters it.")
         result = evaluation.score(model, takes, progress)
     else:
         options, vision = learning(arguments)

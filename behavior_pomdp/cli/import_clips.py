@@ -1,4 +1,4 @@
-"""`behavior-pomdp import-clips`: a training bag from folders of <action>/<clip>."""
+"""`import-clips`: a training bag from folders of <action>/<clip>."""
 
 import argparse
 from pathlib import Path
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--first", metavar="N", type=int, help="take only the first N clips of each action"
     )
-    parser.add_argument("--fps", type=float, help="pictures a second in stills (default 30)")
+    parser.add_argument("--fps", type=float, help="pictures a second in stills (default: 30)")
     add_json_option(parser)
 
 
@@ -33,6 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Import the clips and report what the bag holds."""
     from behavior_pomdp.storage.clips import DEFAULT_FPS
     from behavior_pomdp.storage.importing import import_clips
+    from behavior_pomdp.storage.text import counted
 
     summary = import_clips(
         arguments.folders,
@@ -50,6 +51,6 @@ def run(arguments: argparse.Namespace) -> int:
         "pictures": summary.pictures,
         "actions": summary.takes,
     }
-    text = f"wrote {arguments.output}: {takes} takes ({counts}), {summary.pictures:,} pictures"
-    report(row, text, arguments.json)
+    held = f"{counted(takes, 'take')} ({counts}), {summary.pictures:,} pictures"
+    report(row, f"Wrote {arguments.output}: {held}", arguments.json)
     return 0

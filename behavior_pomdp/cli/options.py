@@ -18,7 +18,7 @@ LEARNING = ("task", "displays", "split", "merge_by", "region", "box", "seed")
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     """The model to use."""
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a file that `train` wrote")
+    parser.add_argument("model", type=Path, metavar="MODEL", help="from `teach` or `train`")
 
 
 def add_viewing(parser: argparse.ArgumentParser) -> None:
@@ -45,10 +45,11 @@ def add_learning(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--merge-by", choices=["refit", "delete"], help="how two displays merge (default: refit)"
     )
-    parser.add_argument(
+    region = parser.add_mutually_exclusive_group()
+    region.add_argument(
         "--region", choices=["track", "whole"], help="where to look for gestures (default: track)"
     )
-    parser.add_argument(
+    region.add_argument(
         "--box",
         nargs=4,
         type=float,
@@ -82,5 +83,5 @@ def check_output(output: Path, inputs: Iterable[Path], suffixes: tuple[str, ...]
             raise InputError(f"the output {output} is the input {source}, or lies in it: rename it")
     if suffixes and output.suffix.lower() not in suffixes:
         raise OutputError(f"cannot write {output}: its name must end in {' or '.join(suffixes)}")
-    if output.is_dir() or not output.parent.is_dir():
+    if not output.parent.is_dir() or (output.exists() and not output.is_file()):
         raise OutputError(f"cannot write {output}: name a file in a folder that exists")

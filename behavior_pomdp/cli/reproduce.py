@@ -1,11 +1,11 @@
-"""`behavior-pomdp reproduce`: rerun the paper's experiments, and print its figures beside ours."""
+"""`reproduce`: rerun the paper's experiments, and print its figures beside ours."""
 
 import argparse
 import os
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, progress, report, say
-from behavior_pomdp.errors import InputError, OutputError
+from behavior_pomdp.errors import InputError
 
 TITLES = {
     "robot": "Robot gestures (section 5.2)",
@@ -48,6 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     from behavior_pomdp.experiments.footage import real_clips
     from behavior_pomdp.experiments.plots import plot
     from behavior_pomdp.experiments.results import Run
+    from behavior_pomdp.storage.files import writing
     from behavior_pomdp.storage.text import suggestion
 
     experiments = {
@@ -66,10 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
         real_clips(arguments.data / "hand-shapes", imitation.TAKES)
     if arguments.data and "robot" in names:
         real_clips(arguments.data / "swipes", robot.TAKES)
-    try:
+    with writing(arguments.output):
         arguments.output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot make the folder {arguments.output}: {error.strerror}") from error
 
     if arguments.quick:
         say("A quick run uses few takes and folds, so its figures are not the paper's protocol.")

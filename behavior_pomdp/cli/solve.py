@@ -1,10 +1,11 @@
-"""`behavior-pomdp solve FILE.pomdp`: the optimal value at the start belief, between two bounds."""
+"""`solve`: the optimal value at the start belief, between two bounds."""
 
 import argparse
 import time
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, report, say
+from behavior_pomdp.cli.options import check_output
 from behavior_pomdp.errors import InputError
 
 
@@ -48,8 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
     if horizon is not None and not 1 <= horizon <= MOST_STEPS:
         raise InputError(f"--horizon must be from 1 to {MOST_STEPS}, not {horizon}")
     problem = read_pomdp(path)
-    if arguments.output and arguments.output.exists() and arguments.output.samefile(path):
-        raise InputError(f"-o would overwrite {path}: choose another name")
+    if arguments.output:
+        check_output(arguments.output, [path])
     if horizon is None and problem.pomdp.discount == 1:
         raise InputError(f"{path} has a discount of 1, so its value may be endless: give --horizon")
     cells = (horizon or 1) * problem.pomdp.rewards.size

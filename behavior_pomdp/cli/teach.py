@@ -8,7 +8,9 @@ from behavior_pomdp.cli.run import add_ros_arguments
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="MODEL", help="the .npz file to write"
+    )
     parser.add_argument(
         "--actions",
         nargs="+",

@@ -10,7 +10,9 @@ from behavior_pomdp.cli.options import add_bag_reading, add_learning, check_outp
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("bags", nargs="+", type=Path, metavar="BAG", help="training bags")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="MODEL", help="the .npz file to write"
+    )
     add_learning(parser)
     add_bag_reading(parser)
     add_json_option(parser)
@@ -19,14 +21,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Train, save and describe."""
     from behavior_pomdp import training
+    from behavior_pomdp.storage.archive import check_replaceable
+    from behavior_pomdp.storage.bags import distinct_bags
     from behavior_pomdp.storage.models import save_model
     from behavior_pomdp.summary import describe, summarise
 
-    check_output(arguments.output, arguments.bags)
+    bags = distinct_bags(arguments.bags)
+    check_output(arguments.output, bags)
+    check_replaceable(arguments.output)
     options, vision = learning(arguments)
-    footage = training.read_footage(
-        arguments.bags, vision, arguments.topic, arguments.partial, progress
-    )
+    footage = training.read_footage(bags, vision, arguments.topic, arguments.partial, progress)
     model = training.fit(footage, options, progress=progress)
     if left_out := len(footage.recordings) - len(model.takes):
         say(f"Left out {left_out} of {len(footage.recordings)} takes, in which nothing moves.")

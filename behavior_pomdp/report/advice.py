@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.decision.task import FEEDBACK
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.summary import counted
+from behavior_pomdp.storage.text import counted
 
 _ENOUGH_TAKES = 4
 

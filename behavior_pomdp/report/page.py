@@ -11,7 +11,8 @@ from behavior_pomdp.report import figures
 from behavior_pomdp.report.advice import Advice, advise
 from behavior_pomdp.report.markup import Content, image, name, names, table, tag
 from behavior_pomdp.report.style import STYLE
-from behavior_pomdp.summary import counted, summarise
+from behavior_pomdp.storage.text import counted
+from behavior_pomdp.summary import summarise
 
 _ALLOWED = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MOST_SITUATIONS = 200

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.storage.atomic import replacing
-from behavior_pomdp.storage.files import reading
+from behavior_pomdp.storage.files import reading, writing
 
 _HEADER = "header.json"
 _NUMERIC_KINDS = "biuf"
@@ -38,6 +38,14 @@ _DAMAGE = (
 )
 
 
+def check_replaceable(path: Path) -> None:
+    """Refuse to put a model in the place of a recording, as `train -o a.mcap b.mcap` would."""
+    with writing(path):
+        occupied = path.is_file() and path.stat().st_size and path.suffix.lower() != ".npz"
+    if occupied and not zipfile.is_zipfile(path):
+        raise OutputError(f"{path} is not a model, so it stays: choose another name")
+
+
 def save_archive(
     path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Any]
 ) -> None:
@@ -45,6 +53,7 @@ def save_archive(
 
     `header` is anything that JSON holds; `arrays` are Boolean, integer or finite floating point.
     """
+    check_replaceable(Path(path))
     try:
         envelope = {"kind": kind, "version": version, "header": dict(header)}
         members = {_HEADER: json.dumps(envelope, allow_nan=False, sort_keys=True).encode()}

@@ -7,17 +7,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from behavior_pomdp.errors import OutputError
+from behavior_pomdp.storage.files import writing
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same name, which becomes `path` if the block succeeds."""
-    try:
-        with TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
+    with writing(path):
+        # Renaming would put a file in the place of a link, or of a device such as /dev/null.
+        if path.exists() and not path.is_file():
+            raise OutputError(f"cannot write {path}: it is not an ordinary file")
+        target = Path(os.path.realpath(path))
+        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
             scratch = Path(folder) / path.name
             yield scratch
             with scratch.open("rb") as written:
                 os.fsync(written.fileno())
-            scratch.replace(path)
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+            scratch.replace(target)

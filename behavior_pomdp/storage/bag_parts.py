@@ -7,7 +7,7 @@ import weakref
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 import yaml
 
@@ -45,7 +45,10 @@ def find_parts(folder: Path) -> list[Path]:
     if any(name in present for name in listed):
         return [folder / name for name in listed]
     if not by_stem:
-        raise InputError(f"{folder} is not a bag: it holds no .db3 or .mcap file")
+        raise InputError(
+            f"{folder} is not a bag: it holds no .db3 or .mcap file; name each bag in it, or "
+            "make one of its clips with `import-clips`"
+        )
     names = sorted(by_stem.values(), key=natural_key)
     matches = [match for name in names if (match := _STORAGE_NAME.fullmatch(name))]
     if len({match[1] for match in matches}) > 1:
@@ -129,7 +132,7 @@ class Part:
             self.receipts = ((self.receipts or (record.receipt,))[0], record.receipt)
             self._last = (record.block, record.item)
 
-    def _storage(self) -> Any:
+    def _storage(self) -> ModuleType:
         magic = _magic(self._readable)
         for storage in (bag_mcap, bag_sqlite):
             if magic.startswith(storage.MAGIC):

@@ -1,7 +1,8 @@
 """Writing bags of standard messages that `ros2 bag` reads on Humble and later.
 
 Humble has no MCAP by default, so the storage is SQLite. Metadata version 5 is Humble's own, and
-later releases read it; an empty QoS string means the default profile in all of them.
+later releases read it; an empty QoS string means the default profile in all of them. The
+writer of `rosbags` is no use here: it writes later versions, and its bag is whole only once closed.
 """
 
 import sqlite3
@@ -17,11 +18,13 @@ from behavior_pomdp.errors import OutputError
 from behavior_pomdp.storage.atomic import replacing
 from behavior_pomdp.storage.bag_parts import METADATA
 from behavior_pomdp.storage.bags import NANOSECONDS, standard_types
+from behavior_pomdp.storage.files import writing
 
 _STORAGE = "recording_0.db3"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
+BEGIN;
 CREATE TABLE schema(schema_version INTEGER PRIMARY KEY, ros_distro TEXT NOT NULL);
 CREATE TABLE metadata(
     id INTEGER PRIMARY KEY, metadata_version INTEGER NOT NULL, metadata TEXT NOT NULL);
@@ -37,6 +40,7 @@ CREATE TABLE messages(
     data BLOB NOT NULL);
 CREATE INDEX timestamp_idx ON messages (timestamp ASC);
 INSERT INTO schema VALUES (4, '');
+COMMIT;
 """
 
 
@@ -104,10 +108,10 @@ class BagWriter:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            yield
-        except (OSError, sqlite3.Error) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise OutputError(f"cannot write {self.path}: {cause}") from error
+            with writing(self.path):
+                yield
+        except sqlite3.Error as error:
+            raise OutputError(f"cannot write {self.path}: {error}") from error
 
     def _add_topic(self, topic: str, kind: str) -> int:
         digest = standard_types().hash_rihs01(kind)

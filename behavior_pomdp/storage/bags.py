@@ -5,9 +5,10 @@ Messages stay as bytes until `Message.decode`, so foreign types beside ours cost
 
 import functools
 import logging
+import os
 import struct
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -75,6 +76,22 @@ def is_bag(path: Path) -> bool:
         return any(is_storage_name(entry.name) or entry.name == METADATA for entry in entries) or (
             path.suffix == ".bag" and path.is_file()
         )
+
+
+def distinct_bags(paths: Iterable[Path]) -> list[Path]:
+    """Each bag once, although it is named twice, through a link, or beside its own files.
+
+    A take that came twice would count double, and be tested on after it was learned from.
+    """
+    bags: dict[Path, Path] = {}
+    for path in paths:
+        bag = path.parent if path.name == METADATA else path
+        bags.setdefault(Path(os.path.realpath(bag)), bag)
+    return [
+        bag
+        for real, bag in bags.items()
+        if not (is_storage_name(real.name) and real.parent in bags)
+    ]
 
 
 class Bag:

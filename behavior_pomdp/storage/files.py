@@ -1,4 +1,4 @@
-"""What every reader needs: one wording for a file that will not open, and one order of names."""
+"""One wording for a file that cannot be read or written, and one order of names."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from behavior_pomdp.errors import InputError
+from behavior_pomdp.errors import InputError, OutputError
 
 
 @contextmanager
@@ -16,6 +16,15 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into an OutputError."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:

@@ -17,7 +17,7 @@ from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.storage.bag_parts import METADATA, is_storage_name
 from behavior_pomdp.storage.bags import is_bag
 from behavior_pomdp.storage.clips import DEFAULT_FPS, is_clip, list_stills, read_clip
-from behavior_pomdp.storage.files import natural_key, reading, visible_entries
+from behavior_pomdp.storage.files import natural_key, reading, visible_entries, writing
 from behavior_pomdp.storage.takes import TakeWriter, Trial, action_name
 
 
@@ -98,7 +98,7 @@ def import_clips(
     clips = find_clips(folders, first)
     takes = dict.fromkeys((clip.action for clip in clips), 0)
     pictures = 0
-    with replacing_bag(Path(output)) as scratch, TakeWriter(scratch, mirrored) as writer:
+    with _replacing_bag(Path(output)) as scratch, TakeWriter(scratch, mirrored) as writer:
         for clip in progress(clips):
             trials = [Trial(action, action == clip.action) for action in takes]
             pictures += writer.add_take(clip.name, read_clip(clip.path, fps), trials)
@@ -107,9 +107,9 @@ def import_clips(
 
 
 @contextmanager
-def replacing_bag(path: Path) -> Iterator[Path]:
+def _replacing_bag(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a bag, which becomes `path` if the block succeeds."""
-    try:
+    with writing(path):
         target = path.resolve()
         _check_replaceable(path)
         with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
@@ -127,8 +127,6 @@ def replacing_bag(path: Path) -> Iterator[Path]:
                 if old.exists() and not target.exists():
                     old.rename(target)
                 raise
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def _check_replaceable(path: Path) -> None:

@@ -39,6 +39,11 @@ def may_be_thousands(text: str) -> bool:
     return bool(_THOUSANDS.fullmatch(text.strip().replace("−", "-")))
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 take" or "2 takes"."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown `word`: the nearest choice, or else all of them."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -171,7 +171,7 @@ def _whole_rows(tracks: Tracks, path: Path) -> Tracks:
             f"such as {worst!r}"
         )
     if missing.any():
-        share = f"{(~whole).sum():,} of {len(whole):,} rows"
+        share = f"{(~whole).sum():,} of {len(missing):,} rows"
         _log.warning("%s: left out %s that lack a value, most often of %r", path, share, worst)
     return Tracks(tracks.times[whole], tracks.channels, tracks.values[whole])
 

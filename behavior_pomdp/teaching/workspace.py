@@ -9,17 +9,19 @@ gestures_earlier/N/       what each later sitting replaced or set aside
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.model import GestureModel
+from behavior_pomdp.storage.archive import check_replaceable
 from behavior_pomdp.storage.atomic import replacing
+from behavior_pomdp.storage.bags import distinct_bags
 from behavior_pomdp.storage.companion import companion_of, revised_companion
-from behavior_pomdp.storage.files import visible_entries
+from behavior_pomdp.storage.files import visible_entries, writing
 from behavior_pomdp.storage.models import load_model, save_model
 from behavior_pomdp.storage.takes import read_takes
 
@@ -57,11 +59,12 @@ class Workspace:
             raise OutputError(
                 f"cannot write {model}: name a file in a folder that you may write to"
             )
+        check_replaceable(model)
         self.model, self.companion = model, companion_of(model)
         self.recordings = model.with_name(f"{model.stem}_recordings")
         self.kept: Path | None = None
         """Where this sitting put what it replaced."""
-        self._borrowed = list(dict.fromkeys(bag.resolve() for bag in borrowed))
+        self._borrowed = [bag.resolve() for bag in distinct_bags(borrowed)]
         self._afresh = self._copied = False
         for bag in borrowed:
             if model.resolve().is_relative_to(bag.resolve()):
@@ -100,7 +103,7 @@ class Workspace:
         self._settle()
         text = revised_companion(self.companion, model.actions, motions, mirrored)
         if not self._copied:
-            with _writing(self.model):
+            with writing(self.model):
                 for path in filter(Path.exists, (self.model, self.companion)):
                     shutil.copy2(path, self._keeping() / path.name)
             self._copied = True
@@ -110,11 +113,9 @@ class Workspace:
         save_model(model, self.model)
 
     def _own_bags(self) -> list[Path]:
-        return (
-            visible_entries(self.recordings)
-            if self.recordings.exists() and not self._afresh
-            else []
-        )
+        if self._afresh or not self.recordings.exists():
+            return []
+        return visible_entries(self.recordings)
 
     def _unlinked(self) -> list[Path]:
         own = {bag.resolve() for bag in self._own_bags()}
@@ -122,7 +123,7 @@ class Workspace:
 
     def _settle(self) -> None:
         """Set aside what is to go, and link the borrowed bags, so that later sittings use them."""
-        with _writing(self.recordings):
+        with writing(self.recordings):
             if self._afresh:
                 self.recordings.rename(self._keeping() / self.recordings.name)
                 self._afresh = False
@@ -142,11 +143,3 @@ class Workspace:
 def _next_in(folder: Path) -> Path:
     numbers = [entry.name.partition("-")[0] for entry in visible_entries(folder)]
     return folder / f"{max((int(n) for n in numbers if n.isdecimal()), default=0) + 1:03}"
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OutputError(f"cannot write {error.filename or path}: {error.strerror}") from error

@@ -112,6 +112,16 @@ def test_the_command_leaves_out_bags_of_one_name(bags, capsys):
     assert facts["accuracy"] > 0.9
 
 
+def test_a_bag_counts_once_and_a_test_on_it_is_called_flattering(bags, tmp_path, capsys):
+    bag, model = bags[1], str(tmp_path / "m.npz")
+    (tmp_path / "link").symlink_to(bag)
+    names = [bag, tmp_path / "link", *bag.iterdir()]
+    assert main(["train", *map(str, names), "-o", model, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["takes"] == 6
+    assert main(["evaluate", str(bag), "--model", model]) == 0
+    assert "learned from 6 of these takes" in capsys.readouterr().err
+
+
 def test_a_trained_model_is_tested_on_a_mirrored_bag(bags, generated_model, capsys):
     line = ["evaluate", str(bags[1]), "--model", str(generated_model)]
     assert main(line) == 0

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -154,6 +155,18 @@ def test_a_bad_model_is_not_saved(model, header, array):
     with pytest.raises(OutputError):
         save_archive(model, KIND, 1, header, {"x": array})
     assert model.read_bytes() == before
+
+
+def test_a_model_takes_the_place_of_no_recording_pipe_or_link(model, tmp_path):
+    (tmp_path / "a.mcap").write_text("a recording")
+    os.mkfifo(tmp_path / "pipe")
+    for name, cause in {"a.mcap": "is not a model", "pipe": "not an ordinary file"}.items():
+        with pytest.raises(OutputError, match=cause):
+            save_archive(tmp_path / name, KIND, 1, {}, {})
+    assert (tmp_path / "a.mcap").read_text() == "a recording" and (tmp_path / "pipe").is_fifo()
+    (tmp_path / "link").symlink_to(model)
+    save_archive(tmp_path / "link", KIND, 1, {"new": True}, {})
+    assert (tmp_path / "link").is_symlink() and load_archive(model, KIND, 1)[1] == {"new": True}
 
 
 def test_a_full_disk_leaves_the_old_model(model):

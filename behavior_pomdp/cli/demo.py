@@ -42,14 +42,17 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _make_trip() -> "Trip":
-    from behavior_pomdp.nodes.host import ros_running
+    from behavior_pomdp.nodes.host import require_ros, ros_running
     from behavior_pomdp.nodes.isolation import isolate_this_process
 
+    require_ros()
     with TemporaryDirectory(prefix="behavior_pomdp_demo_") as folder:
+        model = _train(Path(folder))
+        # Only now, or the unused domain might be in use by the end of training.
         isolate_this_process()
         os.environ["ROS_LOG_DIR"] = folder
         with ros_running([]):
-            return _drive(_train(Path(folder)))
+            return _drive(model)
 
 
 def _train(folder: Path) -> Path:

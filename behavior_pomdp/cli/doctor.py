@@ -16,7 +16,7 @@ _SIZE, _RATE = (640, 480), 30.0
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="time this model (default: the running one)")
     parser.add_argument(
-        "--seconds", type=float, default=3.0, help="how long to await each part (default: 3)"
+        "--seconds", type=float, default=3.0, help="how long to await what is missing (default: 3)"
     )
     add_json_option(parser)
     add_ros_arguments(parser)

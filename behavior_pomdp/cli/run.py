@@ -51,19 +51,14 @@ def ros_arguments(arguments: argparse.Namespace) -> list[str]:
 
 def run(arguments: argparse.Namespace) -> int:
     from behavior_pomdp.nodes.host import run_apart, run_together
-    from behavior_pomdp.nodes.parameters import NODES
-    from behavior_pomdp.storage.text import suggestion
+    from behavior_pomdp.nodes.parameters import chosen_nodes
 
-    named = NODES if arguments.nodes == "all" else arguments.nodes.replace(",", " ").split()
-    for name in named or [""]:
-        if name not in NODES:
-            raise InputError(f"no node is called {name!r}: {suggestion(name, NODES)}")
+    kinds = chosen_nodes(arguments.nodes)
     words = ["--ros-args"]
     for path in arguments.config:
         words += ["--params-file", path]
     words += [*ros_arguments(arguments), "-p", f"model:='{arguments.model}'"]
     if arguments.source:
         words += ["-p", f"source:='{arguments.source}'"]
-    kinds = [kind for kind in NODES if kind in named]
     (run_apart if arguments.separate else run_together)(kinds, words)
     return 0

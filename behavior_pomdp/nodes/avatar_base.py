@@ -1,7 +1,6 @@
 """What the avatar's nodes share: checked parameters, the loop, and channels as messages."""
 
 import array
-import signal
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,12 +13,11 @@ from sensor_msgs.msg import JointState
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
+from behavior_pomdp.nodes.host import on_ending_signal
 from behavior_pomdp.nodes.loop import Loop
 from behavior_pomdp.nodes.plain import run_plain
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.storage.typed import Section, check_keys, read_yaml
-
-_POLL = 0.25
 
 
 class _Given(Section):
@@ -104,18 +102,8 @@ def run_avatar_node(make: Callable[[], AvatarNode]) -> int:
     """The `main` of one node."""
 
     def work(node: AvatarNode) -> None:
-        def poll() -> None:
-            node.poll()
-            polling.due = time.monotonic() + _POLL
-
-        polling = node.loop.alarm(poll)
-        polling.due = 0.0
         # Ending between callbacks leaves no bag or model half updated.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: node.loop.stop())
-        try:
-            node.loop.run()
-        finally:
-            node.close()
+        on_ending_signal(node.loop.stop)
+        node.loop.run()
 
     return run_plain(make, work)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -14,6 +14,7 @@ from rclpy.parameter import Parameter
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.host import Host
+from behavior_pomdp.nodes.parameters import velocities_of
 
 if TYPE_CHECKING:
     from behavior_pomdp.model import GestureModel
@@ -42,20 +43,37 @@ class HostedNode(Node):
         self.host = host
         self.values: dict[str, Any] = host.parameters.of(kind, self.get_fully_qualified_name())
         for name, value in self.values.items():
-            descriptor = ParameterDescriptor(read_only=name not in changeable)
             if name == "use_sim_time":
                 self.set_parameters([Parameter(name, value=value)])
-            elif isinstance(value, Velocity):
-                for part, speed in vars(value).items():
-                    self.declare_parameter(f"{name}.{part}", speed, descriptor)
-            else:
+            elif not isinstance(value, Velocity):
+                descriptor = ParameterDescriptor(read_only=name not in changeable)
                 self.declare_parameter(name, value, descriptor)
+        self.add_on_set_parameters_callback(_refuse_velocities)
+        self.declare_velocities(self.values)
+
+    def declare_velocities(self, values: Mapping[str, Any]) -> None:
+        """Have `ros2 param` show the velocities among `values`, in place of any earlier ones."""
+        # A parameter that is declared read-only could never be replaced.
+        self.remove_on_set_parameters_callback(_refuse_velocities)
+        for name in self.get_parameters_by_prefix("velocities"):
+            self.undeclare_parameter(f"velocities.{name}")
+        for action, velocity in velocities_of(values).items():
+            for part, speed in vars(velocity).items():
+                self.declare_parameter(f"velocities.{action}.{part}", speed)
+        self.add_on_set_parameters_callback(_refuse_velocities)
 
     def poll(self) -> None:
         """Called a few times a second."""
 
     def close(self) -> None:
         """Called once before the node is destroyed, also after an error."""
+
+
+def _refuse_velocities(changes: list[Parameter]) -> SetParametersResult:
+    if any(change.name.startswith("velocities.") for change in changes):
+        reason = "velocities are read-only: change their file, and call swap_model"
+        return SetParametersResult(successful=False, reason=reason)
+    return SetParametersResult(successful=True)
 
 
 class Diagnostics:

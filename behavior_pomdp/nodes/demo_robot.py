@@ -21,13 +21,13 @@ from behavior_pomdp.sim.demo_trip import CAMERA_CUT, SCRIPT, Step, Trip
 from behavior_pomdp.sim.operator import GeneratedOperator
 
 _NAMESPACE = "/behavior_pomdp_demo"
-_TIMEOUT = 1.0
+_TIMEOUT = 2.0
 """Seconds without a picture or a heartbeat. It is generous, as the machine may be busy."""
 _PARAMETERS = {
     "picture_timeout": _TIMEOUT,
     "watchdog_timeout": _TIMEOUT,
-    # Longer than any two steps, so that a motion never ends merely by running out.
-    "motion_time": 6.0,
+    # Longer than the trip, so that a motion never ends merely by running out.
+    "motion_time": 600.0,
     "command_type": "twist",
     "velocities.forward.linear": 0.4,
     "velocities.backward.linear": -0.3,
@@ -98,7 +98,8 @@ class _DemoRobot(Node):
         step = Step(action, self._elapsed())
         self._trip.steps.append(step)
         if action == CAMERA_CUT:
-            self._spin_until(lambda: False, time.monotonic() + 2 * _TIMEOUT)
+            self._await_outcome(step, 5 * _TIMEOUT)
+            self._spin_until(lambda: False, time.monotonic() + _PAUSE)
         else:
             pictures = []
             for moment, picture in self._operator.take(action):
@@ -106,8 +107,18 @@ class _DemoRobot(Node):
                 pictures.append(picture)
             step.picture = pictures[len(pictures) // 2]
             self._stand()
+            self._await_outcome(step, _TIMEOUT / 2)
         step.end = self._elapsed()
         return step
+
+    def _await_outcome(self, step: Step, patience: float) -> None:
+        """On a busy machine, a decision or a command may still be on its way."""
+
+        def as_asked() -> bool:
+            step.end = self._elapsed()
+            return not self._trip.fault(step)
+
+        self._spin_until(as_asked, time.monotonic() + patience)
 
     def _stand(self) -> None:
         for frame in self._operator.idle(_PAUSE):

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from behavior_pomdp.errors import BehaviorError, InputError, SetupError
@@ -17,9 +18,9 @@ from behavior_pomdp.nodes.children import Children, when_parent_ends
 from behavior_pomdp.nodes.parameters import NODES, Parameters, driving_settings
 from behavior_pomdp.nodes.transport import prepare_for_pictures
 
-# Nodes look at the graph this often, s: eagerly at first, so that they find each other soon.
-_EAGER_POLL, _EAGER_TIME, _POLL = 0.04, 2.0, 0.25
+_CHILD_CHECK = 0.25
 _SLOW_START = 4.0
+_RARE_COLLECTIONS = 100_000
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -40,19 +41,26 @@ class Host:
         return NODES[NODES.index(kind) + 1] in self.kinds
 
 
-@contextmanager
-def ros_running(words: Sequence[str]) -> Iterator[None]:
-    """Initialise rclpy with these arguments, and leave signals to the caller."""
+def require_ros() -> None:
+    """Raise unless rclpy and our messages are there."""
     try:
-        import rclpy
-        from rclpy.signals import SignalHandlerOptions
-
+        importlib.import_module("rclpy")
         importlib.import_module("behavior_pomdp.msg")
     except ImportError as error:
         raise SetupError(
             f"ROS 2 is not set up ({error}): source your workspace, or install the `ros` extra"
         ) from error
+
+
+@contextmanager
+def ros_running(words: Sequence[str]) -> Iterator[None]:
+    """Initialise rclpy with these arguments, and leave signals to the caller."""
+    require_ros()
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
     prepare_for_pictures()
+    _ensure_ros_can_log()
     try:
         # rclpy's own handlers shut DDS down at once, before a last zero can be sent.
         rclpy.init(args=list(words), signal_handler_options=SignalHandlerOptions.NO)
@@ -70,34 +78,19 @@ def run_together(kinds: Sequence[str], words: Sequence[str]) -> None:
     parameters = Parameters(words)
     here = [kind for kind in NODES if kind in kinds and kind != "watchdog"] or ["watchdog"]
     with ros_running(parameters.other_arguments), Children() as children, ExitStack() as nodes:
+        if "watchdog" in kinds and here != ["watchdog"]:
+            children.start("watchdog", words)
         host = Host(parameters, here)
         when_parent_ends(host.loop.stop)
-        with _explaining_delay():
+        with _starting():
             # Downstream first: one round of polls then connects the whole chain.
             for kind in reversed(here):
                 module = importlib.import_module(f"behavior_pomdp.nodes.{kind}")
                 node = getattr(module, kind.title().replace("_", ""))(host)
                 nodes.callback(node.destroy_node)
                 host.loop.nodes.append(node)
-                if kind == here[-1] != "watchdog" and "watchdog" in kinds:
-                    children.start("watchdog", words)
-        # A full collection of all that numba has loaded would otherwise hold up some frame.
-        gc.freeze()
-        started = time.monotonic()
-
-        def poll() -> None:
-            children.check()
-            for node in host.loop.nodes:
-                node.poll()
-            now = time.monotonic()
-            polling.due = now + (_EAGER_POLL if now < started + _EAGER_TIME else _POLL)
-
-        polling = host.loop.alarm(poll)
-        polling.due = started
-        _on_ending_signal(host.loop.stop)
-        for node in reversed(host.loop.nodes):
-            nodes.callback(node.close)
-        host.loop.run()
+        on_ending_signal(host.loop.stop)
+        host.loop.run(children.check)
 
 
 def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:
@@ -111,12 +104,12 @@ def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:
         open_model(parameters.of(kinds[0])["model"])
     ending = threading.Event()
     with ros_running(parameters.other_arguments), Children() as children:
-        _on_ending_signal(ending.set)
+        on_ending_signal(ending.set)
         for kind in kinds:
             children.start(kind, words)
         while not ending.is_set():
             children.check()
-            time.sleep(_POLL)
+            time.sleep(_CHILD_CHECK)
 
 
 def run_executable(kind: str) -> int:
@@ -136,7 +129,8 @@ def run_executable(kind: str) -> int:
     return 0
 
 
-def _on_ending_signal(callback: Callable[[], None]) -> None:
+def on_ending_signal(callback: Callable[[], None]) -> None:
+    """Call back on SIGINT, SIGTERM and SIGHUP, in place of ending at once."""
     for number in _ENDING_SIGNALS:
         # Under nohup a hang-up is ignored, and must stay so.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
@@ -144,11 +138,29 @@ def _on_ending_signal(callback: Callable[[], None]) -> None:
 
 
 @contextmanager
-def _explaining_delay() -> Iterator[None]:
+def _starting() -> Iterator[None]:
+    """Explain a long wait, and seldom look for garbage among imports, which leave little."""
     message = "Still starting. The first start on a machine has to compile the recognizer."
     notice = threading.Timer(_SLOW_START, print, [message], {"file": sys.stderr})
     notice.start()
+    usual = gc.get_threshold()
+    gc.set_threshold(_RARE_COLLECTIONS)
     try:
         yield
     finally:
+        gc.freeze()
+        gc.set_threshold(*usual)
         notice.cancel()
+
+
+def _ensure_ros_can_log() -> None:
+    """ROS refuses to start if it cannot write its log, by default in ~/.ros/log.
+
+    Without a writable home, have it log to the temporary folder, unless the user chose another.
+    """
+    if os.environ.get("ROS_LOG_DIR") or os.environ.get("ROS_HOME"):
+        return
+    logs = Path(os.environ.get("HOME") or os.devnull, ".ros", "log")
+    nearest = next(path for path in (logs, *logs.parents) if os.access(path, os.F_OK))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        os.environ["ROS_LOG_DIR"] = os.environ.get("TMPDIR") or "/tmp"

@@ -1,4 +1,7 @@
-"""What the files in launch/ share. `given` is a launch context's arguments by name."""
+"""What the files in launch/ share. `given` is a launch context's arguments by name.
+
+`ros2 launch` runs on the system's Python, so of our libraries only PyYAML may be imported here.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -9,9 +12,8 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.nodes.parameters import NODES
+from behavior_pomdp.nodes.parameters import NODES, chosen_nodes
 from behavior_pomdp.resources import share_path
-from behavior_pomdp.storage.text import suggestion
 
 Given = Mapping[str, str]
 Argument = tuple[str, str | None, str]
@@ -43,12 +45,7 @@ def nodes_argument(*own: str) -> Argument:
 
 def chosen(given: Given, *own: str) -> list[str]:
     """Which of a launch file's `own` parts and of the driving nodes run on this host."""
-    known = [*own, *NODES]
-    names = known if given["nodes"] == "all" else given["nodes"].replace(",", " ").split()
-    for name in names or [""]:
-        if name not in known:
-            raise InputError(f"no node is called {name!r}: {suggestion(name, known)}")
-    return names
+    return chosen_nodes(given["nodes"], [*own, *NODES])
 
 
 def full_name(given: Given, topic: str) -> str:

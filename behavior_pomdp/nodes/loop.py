@@ -5,9 +5,11 @@ more than recognising a picture does. This loop waits on the same wait set, thro
 have been the same since Humble, and times everything on the steady clock.
 """
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +19,8 @@ from rclpy.utilities import get_default_context
 
 # Python handles a signal only once the wait returns, s.
 _LONGEST_WAIT = 0.25
+# Nodes look at the graph this often, s: eagerly at first, so that they find each other soon.
+_EAGER_POLL, _EAGER_TIME, _POLL = 0.04, 2.0, 0.25
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Loop:
 
     def __init__(self) -> None:
         self.nodes: list[Any] = []
+        """Each has `poll`, called a few times a second, and `close`, called once at the end."""
         self._context = get_default_context()
         self._alarms: list[Alarm] = []
         self._calls: deque[Callable[[], None]] = deque()
@@ -53,17 +58,37 @@ class Loop:
         """Make `run` return. This is safe in a signal handler and in another thread."""
         self._stopped = True
 
-    def run(self) -> None:
-        """Work until `stop`. Messages come before alarms, so that a late wake-up is no silence."""
-        while not self._stopped:
-            due = min(alarm.due for alarm in self._alarms)
-            self._receive(min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT))
-            while self._calls:
-                self._calls.popleft()()
-            for alarm in self._alarms:
-                if alarm.due <= time.monotonic():
-                    alarm.due = float("inf")
-                    alarm.callback()
+    def run(self, check: Callable[[], None] = lambda: None) -> None:
+        """Work until `stop` or an error. `check` is called before each round of polls."""
+        eager_until = time.monotonic() + _EAGER_TIME
+
+        def poll() -> None:
+            check()
+            for node in self.nodes:
+                node.poll()
+            now = time.monotonic()
+            polling.due = now + (_EAGER_POLL if now < eager_until else _POLL)
+
+        polling = self.alarm(poll)
+        polling.due = 0.0
+        # A full collection of all that numba has loaded would hold up a picture, or a stop.
+        gc.freeze()
+        with ExitStack() as closing:
+            for node in reversed(self.nodes):
+                closing.callback(node.close)
+            while not self._stopped:
+                self._turn()
+
+    def _turn(self) -> None:
+        """Messages come before alarms, so that a late wake-up is no silence."""
+        due = min(alarm.due for alarm in self._alarms)
+        self._receive(min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT))
+        while self._calls:
+            self._calls.popleft()()
+        for alarm in self._alarms:
+            if alarm.due <= time.monotonic():
+                alarm.due = float("inf")
+                alarm.callback()
 
     def _receive(self, timeout: float) -> None:
         everything = [each for node in self.nodes for each in node.subscriptions]

@@ -18,6 +18,7 @@ from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.storage.companion import companion_of
+from behavior_pomdp.storage.text import suggestion
 from behavior_pomdp.storage.typed import Section, check_keys, read_yaml
 
 NODES = ("camera_tracker", "display_recognizer", "belief_updater", "policy_executor", "watchdog")
@@ -63,6 +64,7 @@ class Parameters:
     """Everything that the command line says of parameters, checked."""
 
     def __init__(self, words: Sequence[str] = ()) -> None:
+        self._words = words
         self.other_arguments: list[str] = []
         """The words that are for rcl: remappings, log levels and so on."""
         shipped = dict(_sections(read_yaml(share_path("config/behavior_pomdp.yaml"))))
@@ -95,6 +97,10 @@ class Parameters:
                         values[name] = value
         return values
 
+    def read_again(self, model: str) -> "Parameters":
+        """What the same command line gives now, for another model and the file beside it."""
+        return Parameters([*self._words, "-p", f"model:='{model}'"])
+
     def _add_companion(self, after: int) -> None:
         """What `teach` left beside the model counts for less than anything the user gives."""
         model = next(filter(None, (self.of(kind)["model"] for kind in reversed(NODES))), "")
@@ -117,7 +123,9 @@ class Parameters:
             raise root.error(None, f"no section is for /** or for any of {', '.join(NODES)}")
 
     def _add_rule(self, rule: str) -> None:
-        target, separator, text = unicodedata.normalize("NFC", rule).partition(":=")
+        target, separator, text = rule.partition(":=")
+        # The value may name a file, whose accents must stay as they are.
+        target = unicodedata.normalize("NFC", target)
         section = _Rule(rule)
         if not separator:
             raise section.error(None, "write NAME:=VALUE")
@@ -147,10 +155,23 @@ class Parameters:
         return _Layer(pattern, values)
 
 
+def chosen_nodes(text: str, known: Sequence[str] = NODES) -> list[str]:
+    """Those of `known` that `text` names, with commas or spaces between; or "all"."""
+    named = known if text == "all" else text.replace(",", " ").split()
+    for name in named or [""]:
+        if name not in known:
+            raise InputError(f"no node is called {name!r}: {suggestion(name, known)}")
+    return [name for name in known if name in named]
+
+
+def velocities_of(values: Mapping[str, Any]) -> dict[str, Velocity]:
+    """The velocities among the executor's values, by action."""
+    return {name.partition(".")[2]: value for name, value in values.items() if "." in name}
+
+
 def driving_settings(values: Mapping[str, Any]) -> DrivingSettings:
     """The executor's values as the driver takes them."""
-    velocities = {name.partition(".")[2]: value for name, value in values.items() if "." in name}
-    merged = {**values, "velocities": velocities}
+    merged = {**values, "velocities": velocities_of(values)}
     settings = DrivingSettings(
         **{field.name: merged[field.name] for field in fields(DrivingSettings)}
     )

@@ -41,6 +41,7 @@ class _Surveyor(Node):
         self.create_subscription(Clock, "/clock", self._on_clock, qos_profile_sensor_data)
 
     def survey(self, seconds: float) -> Survey:
+        end = time.monotonic() + seconds + _LISTENING
         self._spin_while(lambda: bool(self._missing(self._find_namespace())), seconds)
         namespace = self._find_namespace()
         prefix = namespace.rstrip("/") + "/"
@@ -49,14 +50,14 @@ class _Surveyor(Node):
         if "camera_tracker" in self._missing(namespace):
             feed = ImageFeed(self, lambda _: self._arrivals.append(time.monotonic()))
         self._spin_while(lambda: True, _LISTENING, feed)
-        self._spin_while(lambda: self._awaits_report(namespace), _PATIENCE, feed)
+        self._spin_while(lambda: self._awaits_report(namespace), max(seconds, _PATIENCE), feed)
 
         def lacks_camera_or_base() -> bool:
             found = self._found(namespace, feed)
             return not (found.camera_found and found.rate and found.subscribed_types)
 
         # DDS may find the nodes seconds before it finds the processes on either side of them.
-        self._spin_while(lacks_camera_or_base, seconds, feed)
+        self._spin_while(lacks_camera_or_base, end - time.monotonic(), feed)
         return self._found(namespace, feed)
 
     def _found(self, namespace: str, feed: ImageFeed | None) -> Survey:

@@ -1,10 +1,8 @@
 """The ROS side of `teach`: pictures and answers in, prompts and a preview out."""
 
-import gc
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from rclpy.node import Node
@@ -26,7 +24,7 @@ from behavior_pomdp.storage import take_protocol as protocol
 from behavior_pomdp.storage.pictures import decode_colour, decode_grey
 from behavior_pomdp.teaching.inbox import Inbox, Shot
 
-_POLL = 0.1
+_STATUS = "behavior_pomdp/msg/Status"
 
 
 class Teacher(Node):
@@ -77,7 +75,8 @@ class Teacher(Node):
 
     def executors(self) -> int:
         """How many executors run in this namespace."""
-        return int(self.count_publishers(self.resolve_topic_name("gesture")))
+        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name("status"))
+        return sum(each.topic_type == _STATUS for each in publishers)
 
     def poll(self) -> None:
         """Follow the camera's publishers."""
@@ -93,28 +92,16 @@ class Teacher(Node):
         loop = self.host.loop
         loop.nodes += [*others, self]
 
-        def poll() -> None:
-            children.check()
-            for node in loop.nodes:
-                node.poll()
-            polling.due = time.monotonic() + _POLL
-
         def spin() -> None:
             try:
-                with ExitStack() as closing:
-                    for node in loop.nodes:
-                        closing.callback(node.close)
-                    loop.run()
+                loop.run(children.check)
             except Exception as error:
                 self.failure = error
 
-        polling = loop.alarm(poll)
-        polling.due = 0.0
         thread = threading.Thread(target=spin, daemon=True)
         with Children() as children:
             if watchdog is not None:
                 children.start("watchdog", watchdog)
-            gc.freeze()  # A full collection of all that numba has loaded would hold up a stop.
             thread.start()
             try:
                 yield

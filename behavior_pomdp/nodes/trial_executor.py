@@ -5,13 +5,10 @@ from collections.abc import Mapping
 from concurrent.futures import Future, TimeoutError
 from dataclasses import replace
 
-from std_msgs.msg import String
-
 from behavior_pomdp.driving import stops
 from behavior_pomdp.driving.velocity import Velocity
-from behavior_pomdp.errors import InputError
+from behavior_pomdp.nodes.executor_base import ExecutorNode
 from behavior_pomdp.nodes.host import Host
-from behavior_pomdp.nodes.policy_executor import PolicyExecutor
 from behavior_pomdp.vision.features import Features
 
 MOST_LINEAR, MOST_ANGULAR, LONGEST_MOTION = 0.1, 0.3, 1.0
@@ -19,13 +16,13 @@ MOST_LINEAR, MOST_ANGULAR, LONGEST_MOTION = 0.1, 0.3, 1.0
 _PATIENCE = 2.0
 
 
-class TrialExecutor(PolicyExecutor):
-    """Obeys the game and not a model. Its public members are for the main thread."""
+class TrialExecutor(ExecutorNode):
+    """Obeys the game and not a model. The members below are for the main thread."""
 
     def __init__(self, host: Host, motions: Mapping[str, Velocity]) -> None:
         super().__init__(host)
-        usual = self._driver.settings
-        self._driver.settings = replace(
+        usual = self.driver.settings
+        self.driver.settings = replace(
             usual,
             velocities={**usual.velocities, **motions},
             max_linear=min(usual.max_linear, MOST_LINEAR),
@@ -38,12 +35,12 @@ class TrialExecutor(PolicyExecutor):
     @property
     def moving(self) -> bool:
         """Whether the robot is under way."""
-        return self._driver.moving
+        return self.driver.moving
 
     @property
     def fault(self) -> str:
         """What keeps it from moving. Late pictures are the game's own doing, and pass."""
-        fault = self._driver.health.fault(time.monotonic())
+        fault = self.driver.health.fault(time.monotonic())
         return "" if fault == stops.NO_PICTURES else fault
 
     def see(self, features: Features) -> None:
@@ -51,39 +48,26 @@ class TrialExecutor(PolicyExecutor):
 
         def note() -> None:
             self._stamp = features.time
-            self._driver.see(time.monotonic(), features.time, features.operator_lost)
-            self._react()
+            self.driver.see(time.monotonic(), features.time, features.operator_lost)
+            self.react()
 
         self.host.loop.call_soon(note)
-
-    def announce(self, start: float, end: float) -> None:
-        """Tell any recorder the stamps of the take that the next actions answer."""
-        self._takes.publish(String(data=f"window {start:.6f} {end:.6f}"))
 
     def attempt(self, action: str) -> str:
         """Do the action once. Returns why not, if it does not."""
         outcome: Future[str] = Future()
 
-        def obey() -> None:
+        def start() -> None:
             if outcome.set_running_or_notify_cancel():
-                refusal = self._driver.obey(time.monotonic(), action, self._stamp, False)
-                self._tick()
+                refusal = self.obey(action, self._stamp)
                 # An action without a motion is only named on the screen.
                 refusal = "" if refusal == stops.NO_VELOCITY else refusal
                 if not refusal:
-                    self._actions.publish(String(data=action))
+                    self.announce_action(action)
                 outcome.set_result(refusal)
 
-        self.host.loop.call_soon(obey)
+        self.host.loop.call_soon(start)
         try:
             return outcome.result(_PATIENCE)
         except TimeoutError:
             return stops.EXECUTOR_LATE if outcome.cancel() else outcome.result()
-
-    def _load(self, path: str) -> None:
-        if hasattr(self, "_fingerprint"):
-            raise InputError("the robot is learning from feedback, and follows no model")
-        self._fingerprint, self._model_path, self._without_velocity = "learning", path, ""
-
-    def _listen(self) -> None:
-        """No belief may move the robot."""

@@ -38,6 +38,7 @@ def test_rules_come_after_files_and_other_words_go_on_to_ros(read):
     words = ["--ros-args", "-r", "a:=b", "-p", "source:=0"]
     assert Parameters(words).other_arguments == words[:3]
     assert Parameters(words).of("camera_tracker")["source"] == "0"
+    assert Parameters(["-p", "model:='e\u0301.npz'"]).of("watchdog")["model"] == "e\u0301.npz"
 
 
 @pytest.mark.parametrize(

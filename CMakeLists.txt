@@ -4,6 +4,7 @@ project(behavior_pomdp)
 
 # Modules of behavior_pomdp that have a `main`. Each becomes an executable, named after its last part.
 set(NODES
+  nodes.bag_player
   nodes.belief_updater
   nodes.blob_tracker
   nodes.camera_tracker

@@ -8,7 +8,6 @@ import re
 from launch.actions import ExecuteProcess, Shutdown
 
 from behavior_pomdp.nodes import launching
-from behavior_pomdp.storage.take_protocol import TOPIC_TYPES
 
 ARGUMENTS = (
     ("bag", None, "the new folder to record into"),
@@ -26,10 +25,13 @@ ARGUMENTS = (
 
 def actions(given):
     here = launching.chosen(given, "recorder")
-    topics = (given["image"], *TOPIC_TYPES, given["cmd_vel"])
-    names = "|".join(re.escape(launching.full_name(given, topic)) for topic in topics)
+    image, training, commands = (
+        re.escape(launching.full_name(given, topic))
+        for topic in (given["image"], "training", given["cmd_vel"])
+    )
     # A pattern is the one way to name topics that every release of rosbag2 accepts.
-    command = ["ros2", "bag", "record", "--output", given["bag"], "--regex", f"^({names})$"]
+    command = ["ros2", "bag", "record", "--output", given["bag"]]
+    command += ["--regex", f"^({image}|{training}/.+|{commands})$"]
     if launching.is_on(given, "use_sim_time"):
         command.append("--use-sim-time")
     recorder = ExecuteProcess(cmd=command, output="screen", on_exit=Shutdown())

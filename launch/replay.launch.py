@@ -4,14 +4,11 @@ Only its pictures are played, and into the namespace, so that neither they nor t
 were recorded with them reach a real robot.
 """
 
-from pathlib import Path
-
 from launch.actions import ExecuteProcess, RegisterEventHandler, Shutdown
 from launch.event_handlers import OnProcessIO
+from launch_ros.substitutions import ExecutableInPackage
 
 from behavior_pomdp.nodes import launching
-from behavior_pomdp.storage.bag_pictures import COMPRESSED_IMAGE, find_picture_topic
-from behavior_pomdp.storage.bags import Bag
 
 ARGUMENTS = (
     ("model", None, "the model to recognise with"),
@@ -28,13 +25,9 @@ ARGUMENTS = (
 
 
 def player(given):
-    bag = Bag(Path(given["bag"]))
-    topic = find_picture_topic(bag, given["topic"] or None)
-    compressed = bag.topics[topic][0] == COMPRESSED_IMAGE
-    target = launching.full_name(given, "image_raw/compressed" if compressed else "image_raw")
+    command = [ExecutableInPackage("bag_player", "behavior_pomdp"), given["bag"], given["topic"]]
     # The delay lets the tracker find the player before the first picture.
-    command = ["ros2", "bag", "play", given["bag"], "--rate", given["rate"], "--delay", "1"]
-    command += ["--topics", topic, "--remap", f"{topic}:={target}"]
+    command += [launching.full_name(given, "image_raw"), "--rate", given["rate"], "--delay", "1"]
     command += ["--loop"] * launching.is_on(given, "loop")
     command += ["--clock"] * launching.is_on(given, "use_sim_time")
     return ExecuteProcess(cmd=command, output="screen", on_exit=Shutdown())

@@ -72,13 +72,12 @@ def test_an_argument_chooses_what_runs_here(commands):
 
 def test_recording_names_the_topics_of_the_namespace(commands):
     (recorder,) = commands("record", bag="takes", namespace="r1", image="/camera/image_raw")
-    assert "^(/camera/image_raw|/r1/training/action|/r1/training/feedback|" in recorder
+    assert "^(/camera/image_raw|/r1/training/.+|/r1/cmd_vel)$" in recorder
 
 
-def test_replay_plays_only_pictures_and_only_into_its_namespace(commands, generated_bag):
-    (player,) = commands("replay", model="m.npz", bag=str(generated_bag), nodes="player")
-    topic = "/image_raw/compressed"
-    assert f"--topics {topic} --remap {topic}:=/replay{topic} --clock" in player
+def test_replay_plays_only_into_its_namespace(commands):
+    (player,) = commands("replay", model="m.npz", bag="takes", topic="/cam", nodes="player")
+    assert player.endswith("bag_player takes /cam /replay/image_raw --rate 1.0 --delay 1 --clock")
 
 
 def test_teaching_passes_its_actions_whole(commands):

@@ -4,6 +4,7 @@ import array
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -14,7 +15,7 @@ from behavior_pomdp.arrays import Picture
 from behavior_pomdp.nodes.messages import image_message
 
 if TYPE_CHECKING:
-    from benchmarks.rig import Rig
+    from benchmarks.rig import Recording, Rig
 
 Frames = Iterable[tuple[float, Picture]]
 
@@ -37,6 +38,8 @@ class FakeCamera:
         """If set, raw pictures claim this encoding."""
         self.stalled = False
         """If set, `stream` holds its pictures back."""
+        self.speed = 1.0
+        """Times the pace of the stamps."""
         self.sent: list[float] = []
         """When each picture was published, on the steady clock."""
         self.stamp = 0.0
@@ -55,24 +58,24 @@ class FakeCamera:
         self.sent.append(time.monotonic())
         self.publisher.publish(message)
 
-    def show(self, frames: Frames, speed: float = 1.0, echo: list[Any] | None = None) -> None:
-        """Wait for a subscriber, then publish at `speed` times the pace of the stamps.
+    def show(self, frames: Frames, echo: "Recording | None" = None) -> None:
+        """Wait for a subscriber, then publish at the camera's pace.
 
         With `echo`, a recording of a stage's output, each picture instead waits until the one
         before has come through, so that none is dropped however busy the machine is.
         """
         self._rig.wait(self.publisher.get_subscription_count, "a subscriber to the pictures")
-        for moment, picture in frames if echo is not None else self._paced(frames, speed):
+        for moment, picture in self._paced(frames) if echo is None else frames:
             count = len(echo or [])
             self.send(moment, picture)
             if echo is not None:
-                self._rig.wait(lambda count=count: len(echo) > count, "a picture to come through")
+                self._rig.wait(partial(self._came_through, echo, count), "a picture's result")
 
-    def stream(self, frames: Frames, speed: float = 1.0) -> None:
+    def stream(self, frames: Frames) -> None:
         """Publish from a thread, heard or not, until `frames` ends or the camera is closed."""
 
         def publish() -> None:
-            for moment, picture in self._paced(frames, speed):
+            for moment, picture in self._paced(frames):
                 self.send(moment, picture)
 
         self._thread = threading.Thread(target=publish, daemon=True)
@@ -84,11 +87,16 @@ class FakeCamera:
         if self._thread:
             self._thread.join()
 
-    def _paced(self, frames: Frames, speed: float) -> Iterator[tuple[float, Picture]]:
+    def _came_through(self, echo: "Recording", count: int) -> bool:
+        # A zero stamp comes back as the time of receipt.
+        return echo.has_reached(self.stamp) if self.stamp else len(echo) > count
+
+    def _paced(self, frames: Frames) -> Iterator[tuple[float, Picture]]:
         due, before = time.monotonic(), None
         for moment, picture in frames:
             # After a delay, go on at the usual pace: a burst would be dropped.
-            due = max(due + (0 if before is None else moment - before) / speed, time.monotonic())
+            due += 0 if before is None else (moment - before) / self.speed
+            due = max(due, time.monotonic())
             before = moment
             if self._closing.wait(due - time.monotonic()):
                 return

@@ -10,10 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from behavior_pomdp.msg import Status
+from behavior_pomdp.msg import Belief, Gesture, Status
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
@@ -26,14 +27,23 @@ from benchmarks.rig import Process, Rig
 # Only a fault can end a motion as long as this.
 ENDLESS = ("-p", "motion_time:=600")
 _TRIES = 20
+_GESTURE_SPEED = 4.0
+"""Times the natural pace."""
+# How long a picture may hold up the next, s. Between gestures, a fault may keep it from coming.
+_GESTURE_PATIENCE, _IDLE_PATIENCE = 5.0, 0.2
 
 
 class Scene:
-    """A generated operator before a running camera, a scanner, and a base that holds commands."""
+    """A generated operator before a running camera, a scanner, and a base that holds commands.
 
-    def __init__(self, rig: Rig, speed: float = 3.0, stamped: bool = False) -> None:
+    Each picture waits for the belief of the one before, so a busy machine spoils no gesture.
+    """
+
+    def __init__(self, rig: Rig, stamped: bool = False) -> None:
         self.rig = rig
         self.base = rig.base(stamped=stamped)
+        self.gestures = rig.record(Gesture, "gesture")
+        self._beliefs = rig.record(Belief, "belief")
         self.statuses = rig.record(Status, "status")
         self.nodes: dict[str, Process] = {}
         self.uncovered = self.scanning = True
@@ -43,7 +53,7 @@ class Scene:
         self._scans = rig.node.create_publisher(LaserScan, "scan", 1)
         rig.node.create_timer(0.1, self._scan)
         self.camera = rig.camera()
-        self.camera.stream(self._frames(), speed)
+        self.camera.stream(self._frames())
 
     @property
     def status(self) -> Status:
@@ -72,13 +82,14 @@ class Scene:
         self.rig.wait(lambda: not self._requests, "the gesture to end")
 
     def drive(self, action: str = "forward") -> None:
-        """Gesture until the base moves. On a busy machine, dropped frames can spoil a gesture."""
-        for _ in range(_TRIES):
-            self.rig.wait(self._is_watching, "the nodes to watch for a gesture")
-            self.perform(action)
-            if self.base.moving and self.status.action == action:
-                return
-        raise TimeoutError(f"{_TRIES} gestures did not move the base: {self.status}")
+        """Gesture until the base moves. No two takes are alike, and one may go unrecognised."""
+        self._repeat(action, lambda: self.base.moving and self.status.action == action)
+
+    def stand(self) -> None:
+        """Gesture until the base stands, ready for more."""
+        self._repeat("stop", lambda: not self.status.action)
+        self.await_standing()
+        self.rig.wait(lambda: not self.base.moving, "the base to stop")
 
     def time_to_stop(self, since: float) -> float:
         """Wait until the base stands. Returns the seconds from `since` to the zero that did it."""
@@ -87,21 +98,38 @@ class Scene:
         last = max(index for index, velocity in enumerate(velocities) if any(velocity))
         return self.base.times[last + 1] - since
 
+    def _repeat(self, action: str, obeyed: Callable[[], bool]) -> None:
+        for _ in range(_TRIES):
+            self.rig.wait(self._is_watching, "the nodes to watch for a gesture")
+            self.perform(action)
+            if obeyed():
+                return
+        raise TimeoutError(f"{action} was not obeyed in {_TRIES} tries: {self.status}")
+
     def _is_watching(self) -> bool:
         status = self.status
         blocked = status.state == Status.BLOCKED and status.reason != stops.OPERATOR_LOST
-        return bool(status.state) and not blocked
+        return bool(status.state and self._beliefs) and not blocked
 
     def _frames(self) -> Frames:
         operator = GeneratedOperator(seed=7)
         while True:
             if self._requests:
-                yield from operator.idle(0.5)
-                yield from operator.take(self._requests[0])
-                yield from operator.idle(0.7)
+                self.camera.speed = _GESTURE_SPEED
+                parts = operator.idle(0.5), operator.take(self._requests[0]), operator.idle(0.7)
+                yield from self._in_step(chain(*parts), _GESTURE_PATIENCE)
+                self.camera.speed = 1.0
                 self._requests.popleft()
-            for moment, picture in operator.idle(0.2):
-                yield moment, picture if self.uncovered else picture // 20
+            yield from self._in_step(operator.idle(1 / operator.fps), _IDLE_PATIENCE)
+
+    def _in_step(self, frames: Frames, patience: float) -> Frames:
+        for moment, picture in frames:
+            yield moment, picture if self.uncovered else picture // 20
+            if not self._beliefs.wait(self._came_through, patience):
+                patience = _IDLE_PATIENCE
+
+    def _came_through(self) -> bool:
+        return bool(self._beliefs.has_reached(self.camera.stamp))
 
     def _scan(self) -> None:
         if self.scanning:
@@ -149,7 +177,7 @@ def _said(topic: str, value: bool, scene: Scene) -> Iterator[float]:
     try:
         yield began
     finally:
-        scene.rig.node.destroy_publisher(publisher)
+        scene.rig.between_callbacks(partial(scene.rig.node.destroy_publisher, publisher))
 
 
 @contextmanager

@@ -136,7 +136,8 @@ def _latency(model: Path, film: list[Picture]) -> Row:
         brief = ("-p", "motion_time:=0.01", "-p", "extension_time:=0.01")
         rig.run("--model", model, "--ros-args", *brief)
         rig.wait(camera.publisher.get_subscription_count, "the nodes")
-        camera.stream(_looped(film, 3600), speed=3)
+        camera.speed = 3
+        camera.stream(_looped(film, 3600))
 
         def obeyed() -> list[Gesture]:
             return [g for g in gestures if not (g.continued or g.refusal or g.action == "stop")]
@@ -164,7 +165,7 @@ def _stopping(model: Path) -> Iterator[Row]:
         return Row(f"stop after: {name}", f"{delay:.2f} s", "", target, delay <= _STOP_TARGET)
 
     with Rig() as rig:
-        scene = Scene(rig, speed=1)
+        scene = Scene(rig)
         scene.start_nodes(model, *ENDLESS, "-p", "scan_topic:=scan")
         for fault in FAULTS:
             scene.drive()

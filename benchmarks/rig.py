@@ -7,6 +7,10 @@
         rig.wait(lambda: base.moving, "a turn")
 
 A rig has a ROS domain to itself, on this host only, and ends every process that it started.
+
+DDS loses what is published before the publisher has found the subscriber. A process learns of the
+rig's subscriptions in the order in which they were made. So record rare events first and a regular
+topic, such as `status`, last: once that comes, nothing more from the same process is lost.
 """
 
 import os
@@ -15,6 +19,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -31,6 +36,7 @@ from benchmarks.fake_camera import FakeCamera
 Found = TypeVar("Found")
 PATIENCE = 120.0
 """Seconds to await a condition. A first start compiles, on what may be a busy machine."""
+_FIRST_ANSWER = 10.0
 
 
 class Process(subprocess.Popen[bytes]):
@@ -70,10 +76,22 @@ class Recording(list[Any]):
         super().__init__()
         self.times: list[float] = []
         self.subscription: Any = None
+        self._grown = threading.Condition()
 
     def add(self, message: Any) -> None:
-        self.times.append(time.monotonic())
-        self.append(message)
+        with self._grown:
+            self.times.append(time.monotonic())
+            self.append(message)
+            self._grown.notify_all()
+
+    def wait(self, condition: Callable[[], object], patience: float) -> bool:
+        """Whether messages make `condition` true within `patience` seconds."""
+        with self._grown:
+            return bool(self._grown.wait_for(condition, patience))
+
+    def has_reached(self, stamp: float) -> bool:
+        """Whether a stage's last output is for the picture with this stamp."""
+        return bool(self) and abs(self[-1].time - stamp) < 1e-6
 
 
 class MockBase(Recording):
@@ -101,6 +119,7 @@ class Rig:
         }
         self._processes: list[Process] = []
         self._cameras: list[FakeCamera] = []
+        self._clients: dict[str, Any] = {}
         self._context = rclpy.Context()
         with patch.dict(os.environ, self.environment, clear=True):
             self._context.init(args=[], initialize_logging=False)
@@ -157,11 +176,20 @@ class Rig:
 
     def call(self, service_type: Any, name: str, **request: Any) -> Any:
         """Call a service and return its response."""
-        client = self.node.create_client(service_type, name)
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(service_type, name)
+        client = self._clients[name]
         self.wait(client.service_is_ready, f"the service {name}")
+        # A server that has not yet found the client does the work, but its answer is lost.
+        with suppress(TimeoutError):
+            future = client.call_async(service_type.Request(**request))
+            return self.wait(future.result, f"an answer from {name}", _FIRST_ANSWER)
         future = client.call_async(service_type.Request(**request))
-        self.wait(future.done, f"an answer from {name}")
-        return future.result()
+        return self.wait(future.result, f"an answer from {name}")
+
+    def between_callbacks(self, work: Callable[[], object]) -> None:
+        """Work in the spinning thread. rclpy is not safe against destruction from another."""
+        self.wait(self._executor.create_task(work).done, "the rig's thread")
 
     def wait(self, condition: Callable[[], Found], what: str, patience: float = PATIENCE) -> Found:
         """The first true value of `condition`. A time-out shows what the processes printed."""

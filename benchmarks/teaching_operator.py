@@ -1,7 +1,6 @@
 """A scripted operator, who reads `teach` on a pseudo-terminal and gestures on an image topic."""
 
 import fcntl
-import operator
 import os
 import re
 import struct
@@ -10,8 +9,9 @@ import sys
 import termios
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -21,12 +21,12 @@ from std_msgs.msg import String
 
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.sim.operator import GeneratedOperator
-from benchmarks.fake_camera import FakeCamera
-from benchmarks.rig import PATIENCE, Rig
+from benchmarks.fake_camera import FakeCamera, Frames
+from benchmarks.rig import PATIENCE, Recording, Rig
 
-Frames = Iterable[tuple[float, Picture]]
 _REACTION = 0.2
 """s from a prompt to the take, which itself begins with a quarter of a second of rest."""
+_GLANCE, _ANSWER_PATIENCE = 0.1, 10.0
 _HOME, _ESCAPES = "\x1b[H", re.compile(r"\x1b\[[?0-9;]*[A-Za-z]")
 
 
@@ -109,11 +109,18 @@ class ScriptedOperator:
         self.camera = rig.camera()
         self._rig, self._echoes = rig, [rig.record(String, "teach/prompt")]
         self._real_time, self._due = real_time, 0.0
+        self._answered = False
+
+    @property
+    def headline(self) -> str:
+        """As published, which unlike the screen keeps step with the pictures."""
+        return self._echoes[0][-1].data if self._echoes[0] else ""
 
     def keep_step_with_run(self) -> None:
         """From now on, each picture also waits for the driving nodes."""
         self._echoes.append(self._rig.record(Features, "features"))
-        self.stand_until(lambda: self._echoes[-1])
+        self._answered = False
+        self.stand_until(lambda: self._answered)
 
     def sees(self, text: str) -> bool:
         """Whether the terminal shows this."""
@@ -127,17 +134,8 @@ class ScriptedOperator:
                 self._due = max(self._due + 1 / self.person.fps, time.monotonic())
                 time.sleep(max(self._due - time.monotonic(), 0.0))
             self.camera.send(moment, picture)
-            # Before the two have found each other, and while `teach` ends, no answer comes.
-            deadline = time.monotonic() + (
-                0.0 if self._real_time else 2.0 if self._found() else 0.1
-            )
-            while (
-                any(map(operator.eq, map(len, self._echoes), counts))
-                and time.monotonic() < deadline
-            ):
-                if self.terminal.poll() is not None:
-                    return
-                time.sleep(0.001)
+            if not self._real_time:
+                self._answered = all(map(self._await_answer, self._echoes, counts))
 
     def stand_until(self, condition: Callable[[], object] | str) -> None:
         """Stand still until the condition holds, or the terminal shows a text."""
@@ -148,7 +146,7 @@ class ScriptedOperator:
                 if self.sees(condition) if isinstance(condition, str) else condition():
                     return
                 raise TimeoutError(f"waited for {condition}, and saw:\n{self.terminal.screen}")
-            if self.sees("Training") or self.sees("Testing"):
+            if any(map(self.sees, ("Training", "Retraining", "Testing"))):
                 time.sleep(1 / self.person.fps)  # Leave the processor to the learner.
             self.perform(self.person.idle(1 / self.person.fps))
 
@@ -161,20 +159,27 @@ class ScriptedOperator:
                 self.perform(self._fidgeting())
             elif cue:
                 self.asked.append(cue)
+                self._rig.wait(partial(self.sees, f"Go: {cue}"), "the cue on the screen")
                 self.perform(self.person.idle(_REACTION))
                 self.perform(self.person.take(self.gestures.get(cue, cue)))
-                self.stand_until(lambda: not self._cue() and not self.sees("Recording: "))
+                self.stand_until(lambda: not self.headline.startswith(("Go: ", "Recording: ")))
             else:
                 return
 
-    def _found(self) -> bool:
-        return all(self._echoes) and self.camera.publisher.get_subscription_count() > 0
+    def _await_answer(self, echo: Recording, count: int) -> bool:
+        # Before the two have found each other, and while `teach` ends, no answer comes.
+        for _ in range(round(_ANSWER_PATIENCE / _GLANCE) if self._answered else 1):
+            if echo.wait(lambda: len(echo) > count, _GLANCE):
+                return True
+            if self.terminal.poll() is not None:
+                break
+        return False
 
     def _over(self) -> bool:
         return self.terminal.poll() is not None or self.sees("What should the robot do")
 
     def _cue(self) -> str:
-        headline = self.terminal.screen.partition("\n")[0].strip()
+        headline = self.headline
         if headline.startswith("Move about as usual"):
             return "none"
         return headline.removeprefix("Go: ") if headline.startswith("Go: ") else ""
@@ -197,8 +202,8 @@ def drive(
 
     A gesture that gets none is made again, up to `tries` times in all, and then gives None.
     """
-    base, statuses = rig.base(), rig.record(Status, "status")
-    features, decisions = rig.record(Features, "features"), rig.record(Gesture, "gesture")
+    base, decisions = rig.base(), rig.record(Gesture, "gesture")
+    features, statuses = rig.record(Features, "features"), rig.record(Status, "status")
     rig.run("--model", model, *options)
 
     def stands() -> bool:
@@ -210,7 +215,7 @@ def drive(
         since, decided = len(base), len(decisions)
         camera.show(chain(person.take(gesture), person.idle(1.0)), echo=features)
         camera.show(person.idle(0.4))
-        if len(decisions) > decided:
+        if not all(each.refusal for each in decisions[decided:]):
             rig.wait(lambda: stands() and len(base) > since, "the end of the motion")
         peak = max(base.velocities(since), key=lambda v: abs(v[0]) + abs(v[1]), default=None)
         return peak and (round(peak[0], 6), round(peak[1], 6))

@@ -4,6 +4,20 @@ from behavior_pomdp.sim.training_bag import write_training_bag
 from benchmarks.recordings import RECORDINGS
 
 
+@pytest.fixture
+def rig():
+    from benchmarks.rig import Rig
+
+    with Rig() as rig:
+        yield rig
+
+
+@pytest.fixture(scope="session")
+def patient():
+    """Time-outs that no busy machine trips. A test of one of them gives it again, shorter."""
+    return ["-p", "picture_timeout:=100", "-p", "watchdog_timeout:=100"]
+
+
 @pytest.fixture(scope="session")
 def recordings():
     """The folder of real recordings, which is not part of the project."""

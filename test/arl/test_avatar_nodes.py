@@ -1,10 +1,9 @@
 """The avatar's nodes as real processes, over real DDS."""
 
 import signal
-from time import sleep
 
 import numpy as np
-import pytest
+import yaml
 from geometry_msgs.msg import Point
 from sensor_msgs.msg import JointState
 from visualization_msgs.msg import Marker, MarkerArray
@@ -15,15 +14,8 @@ from behavior_pomdp.sim.pair_camera import PairCamera
 from behavior_pomdp.storage.arl_models import load_reactions, load_skin
 from behavior_pomdp.storage.arl_recordings import read_recording
 from behavior_pomdp.vision.blobs import BLOB_PARTS
-from benchmarks.rig import Rig
 
 SCENE = play(["scare"], 12)
-
-
-@pytest.fixture
-def rig():
-    with Rig() as rig:
-        yield rig
 
 
 def test_a_scare_on_camera_makes_the_figure_crouch_and_then_rest(rig, avatar_file, tmp_path):
@@ -38,25 +30,27 @@ def test_a_scare_on_camera_makes_the_figure_crouch_and_then_rest(rig, avatar_fil
     predictions = rig.record(JointState, "/room/a/prediction")
     figures = rig.record(MarkerArray, "/room/figure")
     camera, view = rig.camera("/room/a/image_raw"), PairCamera(0)
-    rig.wait(lambda: figures, "the resting figure")
+    rig.wait(lambda: avatar and figures, "the resting figure")
 
-    def show(time, blobs):
-        """Await each picture's prediction, so that a busy machine drops none."""
-        count = len(predictions)
-        camera.send(time, view.picture(blobs))
-        rig.wait(lambda: len(predictions) > count, "a prediction")
+    def show(blobs):
+        """Whether the picture is answered. Waiting for that, a busy machine drops none."""
+        predicted, drawn = len(predictions), len(figures)
+        camera.send(len(camera.sent) / 15, view.picture(blobs))
+        answered = predictions.wait(lambda: len(predictions) > predicted, 0.3)
+        return answered and figures.wait(lambda: len(figures) > drawn, 0.1)
 
-    def answers():
-        """Stamps must advance, as the first predictions may go out before anybody listens."""
-        camera.send(len(camera.sent) / 15 - 60, view.picture(SCENE.a[0]))
-        sleep(0.3)
-        return predictions
+    def crouches():
+        """The reactor takes half a second's stall for the partner's leaving: then begin again."""
+        since = len(avatar)
+        if all(map(show, SCENE.a[:85])):
+            return name_gesture(np.array([each.position for each in avatar[since:]]))
 
-    rig.wait(answers, "the whole chain")
-    for time, blobs in zip(SCENE.times[:85], SCENE.a, strict=False):
-        show(time, blobs)
-    assert name_gesture(np.array([each.position for each in avatar])) == "crouch"
-    rig.wait(lambda: name_gesture(np.array(avatar[-1].position)) == "idle", "rest")
+    def rests():
+        return name_gesture(np.array(avatar[-1].position)) == "idle"
+
+    rig.wait(lambda: show(SCENE.a[0]), "the whole chain")
+    assert rig.wait(lambda: rests() and crouches(), "an unbroken scare") == "crouch"
+    rig.wait(rests, "rest")
     heights = [each.markers[1].pose.position.z for each in figures]
     assert min(heights) < heights[0] - 0.2
     assert [each.type for each in figures[0].markers] == [Marker.LINE_LIST, *[Marker.SPHERE] * 3]
@@ -79,7 +73,7 @@ def test_training_mode_records_a_bag_of_both_people(rig, tmp_path):
         return len(sent) > 40 and all(f"recording {p}" in recorder.output for p in "ab")
 
     rig.wait(send, "both people")
-    rig.wait(lambda: send() and "message_count: 0" not in metadata(tmp_path), "a saved bag")
+    rig.wait(lambda: send() and fewest_saved(tmp_path / "bag") > 20, "a saved bag")
     recorder.terminate()
     assert recorder.wait(30) == 0
     tracks = read_recording(tmp_path / "bag")
@@ -87,8 +81,11 @@ def test_training_mode_records_a_bag_of_both_people(rig, tmp_path):
     assert tracks.values[0].tolist() in np.array(sent).tolist()
 
 
-def metadata(folder):
-    return (folder / "bag" / "metadata.yaml").read_text()
+def fewest_saved(bag):
+    """Of the two people, how many messages the bag on disk has for the one with fewer."""
+    [metadata] = yaml.safe_load((bag / "metadata.yaml").read_text()).values()
+    counts = [topic["message_count"] for topic in metadata["topics_with_message_count"]]
+    return min(counts) if len(counts) == 2 else 0
 
 
 def test_clicks_teach_the_tracker_a_glove(rig, tmp_path):

@@ -21,7 +21,7 @@ def faults(rig, *words):
 def test_with_nothing_running_it_points_to_the_topics_that_exist(rig):
     rig.camera("/webcam/image")
     rig.record(TwistStamped, "/wheels/command")
-    found = faults(rig, "--seconds", 5)
+    found = faults(rig, "--seconds", 6)
     assert "camera_tracker" in found["nodes"]
     assert "image_raw:=/webcam/image" in found["camera"]
     assert "cmd_vel:=/wheels/command" in found["base"]

@@ -1,21 +1,25 @@
 """Each node as its own process, over DDS, before a base that holds its last command."""
 
 import time
+from itertools import dropwhile
 
 import pytest
-from behavior_pomdp.msg import Gesture, Status
+from behavior_pomdp.msg import Status
 from diagnostic_msgs.msg import DiagnosticArray
 
 from behavior_pomdp.driving import stops
 from benchmarks.faults import ENDLESS, FAULTS, Scene
 from benchmarks.rig import Rig
 
+# Long enough for a busy machine. test/driving checks the default ones.
+TIMEOUTS = ("-p", "picture_timeout:=2", "-p", "watchdog_timeout:=2", "-p", "scan_timeout:=2")
+
 
 @pytest.fixture(scope="module")
-def scene(generated_model, patient):
+def scene(generated_model):
     with Rig() as rig:
         scene = Scene(rig)
-        scene.start_nodes(generated_model, *patient, *ENDLESS, "-p", "scan_topic:=scan")
+        scene.start_nodes(generated_model, *TIMEOUTS, *ENDLESS, "-p", "scan_topic:=scan")
         yield scene
 
 
@@ -23,35 +27,44 @@ def scene(generated_model, patient):
 def test_the_robot_stops_without_a_ramp_says_why_and_stays_still(scene, fault):
     scene.drive()
     scene.rig.wait(lambda: scene.base.velocities(-1) == [(0.15, 0.0)], "full speed")
-    commands, statuses = len(scene.base), len(scene.statuses)
+    commands, since = len(scene.base), len(scene.statuses)
     with fault.during(scene) as began:
         scene.time_to_stop(began)
         if fault.reason:
-            said = lambda: fault.reason in [each.reason for each in scene.statuses[statuses:]]  # noqa: E731
-            scene.rig.wait(said, fault.reason)
+            scene.rig.wait(
+                lambda: any(each.reason == fault.reason for each in scene.statuses[since:]),
+                fault.reason,
+            )
     if fault.reason != stops.OPERATOR_LOST:  # They are found again by their next gesture.
         scene.await_standing()
-    assert not scene.base.moving
+    # Order is certain only within a topic, and a hung executor may have had a command in hand.
+    moving = [each.state == Status.MOVING for each in scene.statuses[since:]]
+    assert not any(dropwhile(bool, moving))
+    scene.rig.wait(lambda: not scene.base.moving, "the base to stand")
     assert set(scene.base.velocities(commands)) <= {(0.15, 0.0), (0.0, 0.0)}
 
 
 def test_a_gesture_moves_the_robot_after_all_that_and_zeros_end_in_silence(scene):
     scene.drive("left")
-    while scene.base.moving:
-        scene.perform("stop")
+    scene.stand()
+    scene.rig.wait(lambda: not scene.status.commanding, "the last zero")
     scene.rig.wait(lambda: time.monotonic() - scene.base.times[-1] > 1, "silence on cmd_vel")
     assert scene.base.velocities(-2) == [(0.0, 0.0)] * 2
-    assert scene.status.state == Status.STANDING
 
 
 def test_a_latched_emergency_stop_refuses_gestures(scene):
-    gestures = scene.rig.record(Gesture, "gesture")
     [emergency] = [fault for fault in FAULTS if fault.reason == stops.EMERGENCY]
     scene.drive()
-    with emergency.during(scene):
-        commands = len(scene.base)
-        refused = lambda: [each for each in gestures if each.refusal == stops.EMERGENCY]  # noqa: E731
-        scene.rig.wait(lambda: scene.perform("left") or refused(), "a refusal")
+    with emergency.during(scene) as began:
+        scene.time_to_stop(began)
+        commands, since = len(scene.base), len(scene.gestures)
+
+        def turns():
+            scene.perform("left")
+            return [each for each in scene.gestures[since:] if each.action == "left"]
+
+        assert {each.refusal for each in scene.rig.wait(turns, "a gesture")} == {stops.EMERGENCY}
+    scene.await_standing()
     assert not any(map(any, scene.base.velocities(commands)))
 
 

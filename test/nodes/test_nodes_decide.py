@@ -3,12 +3,12 @@
 import json
 from itertools import chain
 
-import cv2
 import numpy as np
 import pytest
 from behavior_pomdp.msg import Belief, Gesture, Status
 from sensor_msgs.msg import Image
 from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
 
 from behavior_pomdp.nodes.stage import LATCHED
 from behavior_pomdp.nodes.transport import RECEIVE_BUFFER, receive_buffer_limit
@@ -26,14 +26,16 @@ def perform(actions, **camera):
 
 
 def watch(rig, namespace=""):
-    """Recordings of the beliefs and the gestures, connected before any picture is sent."""
     beliefs = rig.record(Belief, namespace + "belief")
     gestures = rig.record(Gesture, namespace + "gesture")
     return beliefs, gestures
 
 
 def connect(rig, camera, beliefs):
-    """Send blank pictures until they come through. The next one's stamp resets every stage."""
+    """Send blank pictures until they come through. The next one's stamp resets every stage.
+
+    The status is recorded last, so from here on the executor is heard on every topic.
+    """
     rig.wait(camera.publisher.get_subscription_count, "the tracker")
     blank = np.zeros((48, 64), np.uint8)
     statuses = rig.record(Status, beliefs.subscription.topic_name.replace("belief", "status"), 1)
@@ -43,7 +45,11 @@ def connect(rig, camera, beliefs):
         return beliefs and statuses and statuses[-1].state == Status.STANDING
 
     rig.wait(ready, "pictures to reach the executor")
-    rig.wait(lambda: beliefs[-1].time == camera.stamp, "the last blank picture")
+    rig.wait(lambda: beliefs.has_reached(camera.stamp), "the last blank picture")
+
+
+def motions(base, since=0):
+    return [velocity for velocity in base.velocities(since) if any(velocity)]
 
 
 def new(gestures):
@@ -51,13 +57,8 @@ def new(gestures):
 
 
 @pytest.fixture(scope="module")
-def video(tmp_path_factory):
-    path = tmp_path_factory.mktemp("video") / "script.avi"
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter_fourcc(*"MJPG"), 15, (320, 240))
-    for _, picture in perform(SCRIPT):
-        writer.write(picture)
-    writer.release()
-    return path
+def video(film):
+    return film(picture for _, picture in perform(SCRIPT))
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +77,10 @@ def test_replay_and_the_nodes_decide_alike(rig, generated_model, patient, video,
     camera = rig.camera()
     rig.run("--model", generated_model, *options, "--ros-args", *patient)
     connect(rig, camera, beliefs)
-    camera.show(read_clip(video), echo=beliefs)
+    for frame in read_clip(video):
+        camera.show([frame], echo=beliefs)
+        if options:  # The executor drops beliefs if it lags. It takes one with each request.
+            rig.call(SetBool, "enable", data=True)
     rig.wait(lambda: len(new(gestures)) >= len(replayed), "every gesture")
     for live, offline in zip(new(gestures), replayed, strict=True):
         assert live.action == offline["action"]
@@ -95,9 +99,9 @@ def test_a_mirrored_compressed_camera_in_a_namespace_with_remappings(rig, genera
     )
     connect(rig, camera, beliefs)
     camera.show(((t, np.fliplr(picture)) for t, picture in perform(["left"] * 3)), echo=beliefs)
-    rig.wait(lambda: base.moving and gestures, "a turn")
+    rig.wait(lambda: motions(base) and gestures, "a turn")
     assert new(gestures)[0].action == "left"
-    assert next(v for v in base.velocities() if any(v))[1] > 0
+    assert motions(base)[0][1] > 0
     mirrored = rig.record(Bool, "/robot/training/mirrored", LATCHED)
     assert rig.wait(lambda: mirrored, "word of the mirroring")[0].data
 
@@ -117,11 +121,13 @@ def test_large_best_effort_frames_and_zero_stamps(rig, generated_model, patient)
     assert started <= times[0] and times == sorted(set(times))
 
 
-def test_the_tracker_plays_a_video_itself_and_shows_it(rig, generated_model, patient, video):
+def test_the_tracker_plays_a_video_itself_and_shows_it(
+    rig, generated_model, patient, forward_video
+):
     base = rig.base()
     pictures, views = rig.record(Image, "image_raw", 1), rig.record(Image, "debug_image", 1)
-    rig.run("--model", generated_model, "--source", video, "--ros-args", *patient)
-    rig.wait(lambda: base.moving and pictures and views, "a motion and both pictures")
+    rig.run("--model", generated_model, "--source", forward_video, "--ros-args", *patient)
+    rig.wait(lambda: motions(base) and pictures and views, "a motion and both pictures")
     assert (pictures[0].width, pictures[0].height) == (320, 240)
     assert views[0].encoding == "bgr8" and len(set(views[0].data)) > 100
 
@@ -136,7 +142,7 @@ def test_an_outside_client_drives_with_real_swipes(rig, recordings, patient):
     for words in (("import-clips", swipes, "-o", bag), ("train", bag, "-o", model)):
         assert rig.command(*words).wait(300) == 0
     beliefs, _ = watch(rig)
-    base, camera = rig.base(), rig.camera()
+    base, camera = rig.base(stamped=True), rig.camera()
     rig.run("--model", model, "--ros-args", *patient, "-p", "motion_time:=0.3")
     connect(rig, camera, beliefs)
     first_motions, count = [], 0
@@ -146,7 +152,7 @@ def test_an_outside_client_drives_with_real_swipes(rig, recordings, patient):
         commands = len(base)
         camera.show((((count + n) / 6, p) for n, p in enumerate(pictures)), echo=beliefs)
         count += len(pictures)
-        moves = rig.wait(lambda n=commands: [v for v in base.velocities(n) if any(v)], action)
+        moves = rig.wait(lambda n=commands: motions(base, n), action)
         first_motions.append(np.sign(moves[0]).tolist())
         rig.wait(lambda: not base.moving, "the motion to end")
     assert first_motions == [[0, 1], [0, -1], [1, 0]]

@@ -28,10 +28,10 @@ def test_a_signal_stops_the_robot_and_leaves_no_process(
     scene.drive()
     family = system.family()
     assert len(family) == (6 if options else 2)
+    rig.wait(lambda: rig.node.count_publishers("cmd_vel") == 2, "the watchdog to find the base")
     system.send_signal(ending)
-    rig.wait(lambda: not scene.base.moving, "a stop")
     rig.wait(lambda: not any(map(is_running, family)), "every process to end")
-    assert not scene.base.moving
+    rig.wait(lambda: not scene.base.moving, "a stop")
     assert system.wait() == (-ending if ending == signal.SIGKILL else 0)
     assert "Traceback" not in system.output
 
@@ -67,7 +67,8 @@ def test_the_watchdog_is_light_and_run_does_not_go_on_without_it(rig, generated_
 def test_bad_input_gets_one_line(rig, generated_model, words, cause):
     system = rig.run("--model", generated_model, *words)
     assert system.wait(60) == 1
-    [line] = [line for line in system.output.splitlines() if not line.startswith("Still starting")]
+    waits = ("Still starting", "Compiling")
+    [line] = [line for line in system.output.splitlines() if not line.startswith(waits)]
     assert line.startswith("error: ") and cause in line
 
 

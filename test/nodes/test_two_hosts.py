@@ -4,13 +4,10 @@ import os
 import shutil
 import subprocess
 import sys
-from itertools import chain
 from pathlib import Path
 
-import cv2
 import pytest
 
-from behavior_pomdp.sim.operator import GeneratedOperator
 from benchmarks.faults import ENDLESS
 
 ADDRESSES = ("192.0.2.1", "192.0.2.2")
@@ -45,22 +42,15 @@ def ip(prefix, words):
     subprocess.run([*prefix, "ip", *words.split()], check=True)
 
 
-def test_a_cut_link_stops_the_robot(rig, hosts, generated_model, patient):
-    video = rig.folder / "forward.avi"
-    writer = cv2.VideoWriter(str(video), cv2.VideoWriter_fourcc(*"MJPG"), 15, (320, 240))
-    operator = GeneratedOperator(seed=3)
-    for _ in range(20):
-        for _, picture in chain(operator.idle(0.6), operator.take("forward")):
-            writer.write(picture)
-    writer.release()
-
+def test_a_cut_link_stops_the_robot(rig, hosts, generated_model, patient, forward_video):
     robot, desk = hosts
     peers = {"ROS_STATIC_PEERS": ";".join(ADDRESSES)}
     run = [sys.executable, "-m", "behavior_pomdp", "run", "--model", generated_model, "--nodes"]
     rest = "display_recognizer,belief_updater,policy_executor,watchdog"
     base = rig.start([*robot, sys.executable, "-c", BASE], **peers)
-    on_robot = rig.start([*robot, *run, rest, "--ros-args", *patient, *ENDLESS], **peers)
-    on_desk = rig.start([*desk, *run, "camera_tracker", "--source", video], **peers)
+    rules = [*patient, *ENDLESS, "-p", "picture_timeout:=2"]
+    on_robot = rig.start([*robot, *run, rest, "--ros-args", *rules], **peers)
+    on_desk = rig.start([*desk, *run, "camera_tracker", "--source", forward_video], **peers)
 
     rig.wait(lambda: base.output.endswith("0.15\n"), "the robot to drive")
     ip(desk, "link set wire down")

@@ -6,6 +6,7 @@ import termios
 import time
 from itertools import chain, groupby
 
+import numpy as np
 import pytest
 from behavior_pomdp.msg import Status
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -19,28 +20,40 @@ from behavior_pomdp.storage.bags import standard_types
 from behavior_pomdp.storage.models import load_model
 from behavior_pomdp.storage.takes import Trial, read_takes
 from behavior_pomdp.training import train
+from benchmarks.faults import ENDLESS
 from benchmarks.teaching_operator import ScriptedOperator, Terminal, drive
 
 ODD = "<script>é é</script>"
 
 
+class Rehearsed(GeneratedOperator):
+    """Makes the same movements however long the waits between them were."""
+
+    takes = 0
+
+    def take(self, action):
+        self.takes += 1
+        self._random = np.random.default_rng(self.takes)
+        return super().take(action)
+
+
 def person():
-    return GeneratedOperator(fps=8)
+    return Rehearsed(fps=8)
 
 
-def test_four_gestures_are_taught_and_then_drive_the_robot(rig, tmp_path, unhurried):
+def test_four_gestures_are_taught_and_then_drive_the_robot(rig, tmp_path, patient):
     model, gestures = tmp_path / "my gestures.npz", {ODD: "stop"}
     actions = ["forward", "left", "right", ODD]
     words = ["-o", model, "--topic", "image_raw", "--actions", *actions]
     with Terminal(rig.environment, *words) as terminal:
-        operator = ScriptedOperator(rig, terminal, gestures=gestures)
+        operator = ScriptedOperator(rig, terminal, Rehearsed(), gestures)
         operator.stand_until(lambda: "▀".encode() in terminal.raw)
         terminal.press("\r")
         operator.follow(takes=1)
         terminal.press("r")
         operator.stand_until("Withdrew forward")
         operator.follow()
-        assert operator.sees(f"do for: {ODD}?")
+        operator.stand_until(f"do for: {ODD}?")
         terminal.press("9fast\r")
         operator.stand_until("is no motion")
         terminal.press("0,07 -0.2\r")
@@ -53,15 +66,8 @@ def test_four_gestures_are_taught_and_then_drive_the_robot(rig, tmp_path, unhurr
     assert terminal.modes[3] & termios.ECHO
     assert len(read_takes(tmp_path / "my gestures_recordings" / "001")) == 16 + 4
 
-    brief = [
-        *unhurried,
-        "-p",
-        "motion_time:=0.6",
-        "-p",
-        "extension_time:=0.3",
-        "-p",
-        "zero_time:=0.2",
-    ]
+    rules = ("motion_time:=1", "extension_time:=0.3", "zero_time:=0.2")
+    brief = ["--ros-args", *patient, *(word for rule in rules for word in ("-p", rule))]
     performed = [*actions[:3], "stop"]
     peaks = drive(rig, operator.camera, model, operator.person, performed, brief, tries=4)
     assert peaks == [(0.15, 0), (0, 0.15), (0, -0.15), (0.07, -0.2)]
@@ -98,7 +104,7 @@ class Recorder:
     """Does what `ros2 bag record` does: serialised messages, by time of receipt, into MCAP."""
 
     def __init__(self, rig):
-        self.messages = []
+        self.messages, self._rig = [], rig
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._subscriptions = [
             rig.node.create_subscription(kind, topic, self._storing(topic, name), qos, raw=True)
@@ -111,8 +117,19 @@ class Recorder:
             ]
         ]
 
-    def count(self, topic):
-        return sum(entry[0] == topic for entry in self.messages)
+    def answer(self, action, how):
+        """Call `how` between the receipt of the action and of the answer, as a person's pace would.
+
+        A bag pairs them by their order, and DDS keeps none between topics.
+        """
+        self._rig.wait(lambda: self._last_word() == action, "the action")
+        how()
+        self._rig.wait(lambda: self._last_word() != action, "the answer")
+
+    def _last_word(self):
+        for topic, name, _, data in reversed(self.messages[:]):
+            if topic in ("/training/action", "/training/feedback"):
+                return standard_types().deserialize_cdr(data, name).data
 
     def save(self, path):
         with Writer(path, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
@@ -128,18 +145,17 @@ class Recorder:
         return lambda data: self.messages.append((topic, name, time.time_ns(), data))
 
 
-def test_the_robot_explores_slowly_and_a_plain_recording_trains_too(rig, tmp_path, unhurried):
+def test_the_robot_explores_slowly_and_a_plain_recording_trains_too(rig, tmp_path, patient):
     model, base, recorder = tmp_path / "g.npz", rig.base(), Recorder(rig)
-    statuses = rig.record(Status, "status")
+    # Made before the camera, these are known to `teach` once it has had a picture.
+    joystick = rig.node.create_publisher(Joy, "joy", 10)
+    topic = rig.node.create_publisher(Bool, "training/feedback", 10)
     words = ["-o", model, "--topic", "image_raw", "--feedback", "--actions", "dash", "spin"]
     motions = ["--motion", "dash", "2", "0", "--motion", "spin", "0", "-2"]
-    with Terminal(rig.environment, *words, *motions, *unhurried) as terminal:
+    with Terminal(rig.environment, *words, *motions, "--ros-args", *patient) as terminal:
         operator = ScriptedOperator(rig, terminal, person())
         operator.stand_until("Make a gesture")
-        joystick, topic = (
-            rig.publisher(Joy, "joy"),
-            rig.node.create_publisher(Bool, "training/feedback", 10),
-        )
+        rig.wait(joystick.get_subscription_count, "the teacher")
         rig.wait(lambda: topic.get_subscription_count() == 3, "executor, teacher and recorder")
 
         def by_key(right):
@@ -157,21 +173,19 @@ def test_the_robot_explores_slowly_and_a_plain_recording_trains_too(rig, tmp_pat
             return "dash" if operator.sees("mean: dash?") else "spin"
 
         def answer(how, action, right):
-            how(right)
+            recorder.answer(action, lambda: how(right))
             operator.stand_until(f"Right: {action}" if right else f"Not {action}")
             return Trial(action, right)
 
         def stand_still():
-            rig.wait(
-                lambda: statuses and statuses[-1].state != Status.MOVING and not base.moving, "rest"
-            )
+            operator.stand_until("Make a gesture")
+            rig.wait(lambda: base and not base.moving, "rest")
 
         operator.perform(operator.person.take("left"))
         first = tried()
         expected = [(answer(by_key, first, False), answer(by_button, tried(), True))]
         assert expected[0][1].action != first
         stand_still()
-        operator.stand_until("Make a gesture")
         operator.perform(operator.person.take("stop"))
         expected.append((answer(by_topic, tried(), True),))
         stand_still()
@@ -191,7 +205,6 @@ def test_the_robot_explores_slowly_and_a_plain_recording_trains_too(rig, tmp_pat
     assert "3 answers" in terminal.screen
     assert len(load_model(model).takes) == 2
 
-    rig.wait(lambda: recorder.count("/training/feedback") == 3, "the recorder")
     own, plain = tmp_path / "g_recordings" / "001", recorder.save(tmp_path / "plain")
     for ours, recorded, trials in zip(read_takes(own), read_takes(plain), expected, strict=True):
         assert ours.trials == recorded.trials == trials
@@ -200,36 +213,38 @@ def test_the_robot_explores_slowly_and_a_plain_recording_trains_too(rig, tmp_pat
 
 
 def test_wrong_stops_the_robot_is_recorded_and_a_new_model_is_swapped_in(
-    rig, tmp_path, generated_bag, generated_model, unhurried
+    rig, tmp_path, generated_bag, generated_model, patient
 ):
     model, base, recorder = shutil.copy(generated_model, tmp_path), rig.base(), Recorder(rig)
     statuses = rig.record(Status, "status")
-    rig.run("--model", model, *unhurried, "-p", "motion_time:=600.0")
+    rig.run("--model", model, "--ros-args", *patient, *ENDLESS)
     words = ["-o", model, "--while-driving", "--with", generated_bag]
     with Terminal(rig.environment, *words) as terminal:
-        operator = ScriptedOperator(rig, terminal, GeneratedOperator(seed=5))
+        operator = ScriptedOperator(rig, terminal, Rehearsed(seed=5))
         operator.stand_until(lambda: statuses and statuses[-1].state == Status.STANDING)
         operator.stand_until("Answer any gesture")
         operator.keep_step_with_run()
 
         def get_across(gesture):
-            for _ in range(4):
-                if not operator.sees(f"Did you mean: {gesture}?"):
-                    operator.perform(chain(operator.person.take(gesture), operator.person.idle(1)))
+            def asked():
+                operator.perform(chain(operator.person.take(gesture), operator.person.idle(1)))
+                return operator.headline == f"Did you mean: {gesture}?"
+
+            rig.wait(asked, f"{gesture} to be recognised")
             operator.stand_until(f"Did you mean: {gesture}?")
 
         get_across("left")
-        terminal.press("y")
+        recorder.answer("left", lambda: terminal.press("y"))
         operator.stand_until("the robot is moving")
-        assert base.moving
+        rig.wait(lambda: base.moving, "the turn")
         assert statuses[-1].model == load_model(generated_model).fingerprint
 
         get_across("forward")
-        terminal.press("n")
+        recorder.answer("forward", lambda: terminal.press("n"))
         operator.stand_until(lambda: any(s.reason == "operator said wrong" for s in statuses))
         operator.stand_until("forward was wrong. The robot has the new model")
         operator.stand_until(lambda: statuses[-1].model == load_model(model).fingerprint)
-        assert not base.moving
+        rig.wait(lambda: not base.moving, "the stop")
         terminal.send_signal(signal.SIGTERM)
         assert terminal.finish() == 0
     assert len(load_model(model).takes) == len(load_model(generated_model).takes) + 2

@@ -32,8 +32,9 @@ $(VENV)/installed: CMakeLists.txt package.xml pyproject.toml setup.py requiremen
 demo: install ## train on a generated operator and drive a simulated base
 	$(BIN)/behavior-pomdp demo $(ARGS)
 
+# A file's tests share fixtures, and so stay together. ARGS="-n 0" runs everything in one process.
 test: install ## run the tests
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install ## check style and types
 	$(BIN)/ruff check .

@@ -1,14 +1,9 @@
-"""A model or an evaluation in brief, for programs and for people."""
+"""A model in brief, for programs and for people."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from behavior_pomdp.model import GestureModel, TakeNote
 from behavior_pomdp.storage.text import counted
-
-if TYPE_CHECKING:
-    from behavior_pomdp.evaluation import Evaluation
-
-_MISTAKES_SHOWN = 10
 
 
 def summarise(model: GestureModel) -> dict[str, Any]:
@@ -38,7 +33,7 @@ def describe(model: GestureModel) -> str:
     facts = summarise(model)
     lines = [
         f"{counted(facts['displays'], 'display')} from {counted(facts['takes'], 'take')}, "
-        f"having started with {facts['initial_displays']}; EM {facts['em']}."
+        f"having started with {facts['initial_displays']}."
     ]
     for display, action in enumerate(model.display_actions):
         takes = sum(note.display == display for note in model.takes)
@@ -46,84 +41,14 @@ def describe(model: GestureModel) -> str:
         name = "background" if model.idle[display] else action
         made = f", made in {ways} ways" if ways > 1 else ""
         lines.append(f"  {display + 1}. {name}: {counted(takes, 'take')}{made}")
-    lines += [f"Suspect: {suspicion(model, note)}" for note in model.takes if note.suspect]
+    if facts["em"] == "got worse":
+        lines.append("The last run of EM got worse: train again with another --seed.")
+    lines += [f"Suspect: {_suspicion(model, note)}" for note in model.takes if note.suspect]
     return "\n".join(lines)
 
 
-def suspicion(model: GestureModel, note: TakeNote) -> str:
-    """Why a take is suspect."""
+def _suspicion(model: GestureModel, note: TakeNote) -> str:
     filed = f"was filed as {note.said}" if note.said else "had that called wrong"
     return (
         f"{note.name} in {note.bag} looks like {model.display_actions[note.display]}, but {filed}"
     )
-
-
-def summarise_evaluation(result: "Evaluation") -> dict[str, Any]:
-    """Plain values, fit for JSON. None means that there was nothing to measure on."""
-    return {
-        "takes": len(result.classified),
-        "accuracy": result.accuracy,
-        "actions": list(result.actions),
-        "confusion": result.confusion.tolist(),
-        "gestures": len(result.gestures),
-        "spotted": result.spotted,
-        "wrong_commands": result.wrong_commands,
-        "false_commands": result.false_commands,
-        "none_seconds": result.idle_seconds,
-        "false_commands_per_minute": result.false_commands_per_minute,
-        "delay": result.delay(),
-        "longest_delay": result.delay(1.0),
-        "mistakes": [
-            {"take": v.name, "bag": v.bag, "meant": v.meant, "chosen": v.chosen}
-            for v in result.classified
-            if not v.right
-        ],
-        "untested": list(result.untested),
-    }
-
-
-def describe_evaluation(result: "Evaluation") -> str:
-    """The figures, the confusion matrix and the takes that went wrong."""
-    lines, takes = [], len(result.classified)
-    mistakes = [verdict for verdict in result.classified if not verdict.right]
-    if takes:
-        lines += [f"Whole takes: {takes - len(mistakes)} of {takes} right ({result.accuracy:.1%})."]
-        lines += ["", *_confusion_lines(result), ""]
-    if result.gestures:
-        spotted = sum(verdict.meant in verdict.commands for verdict in result.gestures)
-        lines.append(
-            f"As a stream: {spotted} of {counted(len(result.gestures), 'gesture')} spotted, "
-            f"with {counted(result.wrong_commands, 'wrong command')}."
-        )
-    if result.delay() is not None:
-        lines.append(
-            f"Delay from a gesture's start: median {result.delay():.1f} s, "
-            f"longest {result.delay(1.0):.1f} s."
-        )
-    if result.idle_seconds:
-        lines.append(
-            f"False commands: {result.false_commands_per_minute:.1f} a minute "
-            f"({result.false_commands} in {result.idle_seconds:.0f} s of `none`)."
-        )
-    else:
-        lines.append("False commands: not measured, as there is no take of `none`.")
-    for verdict in mistakes[:_MISTAKES_SHOWN]:
-        lines.append(
-            f"Mistake: {verdict.name} in {verdict.bag} is {verdict.meant}, "
-            f"but was taken for {verdict.chosen}."
-        )
-    if len(mistakes) > _MISTAKES_SHOWN:
-        lines.append(f"{len(mistakes) - _MISTAKES_SHOWN} more are listed by --json.")
-    if result.untested:
-        lines.append(f"Not tested, as no other take taught them: {', '.join(result.untested)}.")
-    return "\n".join(lines)
-
-
-def _confusion_lines(result: "Evaluation") -> list[str]:
-    """Names end the rows, so that wide letters cannot push the numbers out of line."""
-    width = len(str(max(result.confusion.max(), len(result.actions)))) + 2
-    numbers = range(1, len(result.actions) + 1)
-    lines = ["".join(f"{number:>{width}}" for number in numbers) + "   chosen / meant"]
-    for number, name, row in zip(numbers, result.actions, result.confusion, strict=True):
-        lines.append("".join(f"{count or '.':>{width}}" for count in row) + f"   {number}. {name}")
-    return lines

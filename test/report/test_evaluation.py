@@ -3,13 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from behavior_pomdp import evaluation
 from behavior_pomdp.cli.main import main
 from behavior_pomdp.errors import InputError, TrainingError
-from behavior_pomdp.evaluation import Evaluation, Verdict, cross_validate
+from behavior_pomdp.evaluation import Evaluation, Verdict, cross_validate, cross_validation
+from behavior_pomdp.evaluation.summary import describe_evaluation, summarise_evaluation
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.takes import TakeWriter, Trial
-from behavior_pomdp.summary import describe_evaluation, summarise_evaluation
 from behavior_pomdp.training import read_footage
 
 TRIED = ("left", "right", "none")
@@ -53,18 +52,17 @@ def test_the_figures_follow_from_the_verdicts():
     assert (facts["accuracy"], facts["spotted"], facts["wrong_commands"]) == (0.5, 0.5, 1)
     assert (facts["false_commands_per_minute"], facts["delay"]) == (4.0, 1.5)
     assert [mistake["take"] for mistake in facts["mistakes"]] == ["2", "4"]
-    assert result.confused == ("stop", "left")
     assert "2 in b is left, but was taken for stop" in describe_evaluation(result)
 
 
 def test_every_take_is_tested_once_by_a_model_that_never_saw_it(footage, monkeypatch):
-    learned_from, fit = [], evaluation.fit
+    learned_from, fit = [], cross_validation.fit
 
     def watched(part, *arguments, **keywords):
         learned_from.append({recording.take for recording in part.recordings})
         return fit(part, *arguments, **keywords)
 
-    monkeypatch.setattr(evaluation, "fit", watched)
+    monkeypatch.setattr(cross_validation, "fit", watched)
     result = cross_validate(footage, folds=3)
     takes = [recording.take for recording in footage.recordings]
     left_out = [[take for take in takes if take not in seen] for seen in learned_from]
@@ -80,7 +78,7 @@ def test_a_misfiled_take_is_a_mistake(footage):
     slip = replace(footage.recordings[0], trials=footage.recordings[1].trials)
     result = cross_validate(replace(footage, recordings=(slip, *footage.recordings[1:])), folds=2)
     assert (result.verdicts[0].meant, result.verdicts[0].chosen) == ("right", "left")
-    assert set(result.confused) == {"left", "right"}
+    assert result.verdicts[0] in result.mistakes
 
 
 def test_a_lone_take_is_not_tested_and_is_named(footage):

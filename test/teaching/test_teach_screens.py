@@ -7,12 +7,12 @@ import sys
 import numpy as np
 import pytest
 
-from behavior_pomdp.cli.teach_terminal import Terminal, coarse_picture
+from behavior_pomdp.cli.teach.terminal import Terminal, coarse_picture
 from behavior_pomdp.teaching.prompt import Prompt
 
 _WINDOW = """
 import numpy as np
-from behavior_pomdp.cli.teach_window import Window
+from behavior_pomdp.cli.teach.window import Window
 from behavior_pomdp.teaching.prompt import Prompt
 with Window() as window:
     blue = np.full((48, 64, 3), (255, 0, 0), np.uint8)

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import nullcontext, suppress
 
-from behavior_pomdp.cli.teach_keys import ENTER
-from behavior_pomdp.cli.teach_sitting import Sitting
-from behavior_pomdp.cli.teach_studio import Quit, Studio
+from behavior_pomdp.cli.teach.keyboard import ENTER
+from behavior_pomdp.cli.teach.questions import ask_for_motions, ask_whether_to_add
+from behavior_pomdp.cli.teach.sitting import Sitting
+from behavior_pomdp.cli.teach.studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.evaluation import Evaluation
@@ -33,7 +33,7 @@ def guide(sitting: Sitting) -> None:
     if sitting.uses_ros:
         sitting.enter_context(sitting.make_teacher().spinning())
     studio.roll()
-    sitting.ask_whether_to_add()
+    ask_whether_to_add(sitting)
     if sitting.actions == [NO_COMMAND] and not sitting.stock.bags:
         raise InputError(f"`{NO_COMMAND}` is no gesture: name some actions too")
     cues = first_cues(sitting.actions, sitting.arguments.takes, sitting.stock.takes)
@@ -57,7 +57,7 @@ def _begin(studio: Studio, cues: Sequence[Cue], may_skip: bool) -> bool:
     """Settle the mirroring. Returns whether to record."""
     names = dict.fromkeys(cue.action for cue in cues if cue.action != NO_COMMAND)
     prompt = Prompt(
-        "Press Enter to begin", f"To record: {', '.join(names) or 'background'}.", "ask"
+        "Press Enter to begin", f"To record: {', '.join(names) or 'background'}.", "ask", _MIRROR
     )
     keys = f"Enter begins   m mirrors   {'t only trains   ' if may_skip else ''}q quits"
     while studio.attended and (key := studio.key()) != ENTER:
@@ -65,15 +65,15 @@ def _begin(studio: Studio, cues: Sequence[Cue], may_skip: bool) -> bool:
             return False
         studio.mirrored ^= key == "m"
         studio.look()
-        studio.show(replace(prompt, note=_MIRROR), keys)
+        studio.show(prompt, keys)
     return True
 
 
 def _record(sitting: Sitting, cues: Sequence[Cue], patience: int, preface: str = "") -> Lesson:
     """Go through the cues. With a `preface` a model stands already, and q ends only this round."""
     studio = sitting.studio
-    actions = list(dict.fromkeys([*sitting.stock.actions, *sitting.actions, NO_COMMAND]))
-    with sitting.journal() as journal, suppress(*[Quit] if preface else []):
+    actions = [*sitting.gestures, NO_COMMAND]
+    with sitting.journal() as journal, suppress(Quit) if preface else nullcontext():
         lesson = Lesson(cues, actions, studio.watcher, journal, preface)
         while not lesson.done and lesson.silences < patience:
             studio.show(lesson.prompt, "r redoes the last take   space pauses   q quits")
@@ -91,7 +91,7 @@ def _train(sitting: Sitting) -> Evaluation | None:
     learning = sitting.learner.submit(learn, *problem)
     assessing = sitting.learner.submit(assess, *problem)
     if sitting.model is None:
-        sitting.ask_for_motions(list(sitting.stock.actions))
+        ask_for_motions(sitting, list(sitting.stock.actions))
     sitting.save(studio.wait(learning, Prompt("Training")))
     sitting.verdict = ""
     evaluation = studio.wait(assessing, Prompt("Testing on takes left out"))

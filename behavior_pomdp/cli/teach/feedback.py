@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from behavior_pomdp.cli.teach_sitting import Sitting
-from behavior_pomdp.cli.teach_studio import Quit, Studio
+from behavior_pomdp.cli.teach.questions import ask_for_motions, ask_whether_to_add
+from behavior_pomdp.cli.teach.sitting import Sitting
+from behavior_pomdp.cli.teach.studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND, Decision
 from behavior_pomdp.errors import InputError, SetupError
 from behavior_pomdp.model import GestureModel
@@ -28,13 +29,11 @@ def learn_from_feedback(sitting: Sitting) -> None:
     from behavior_pomdp.nodes.trial_executor import TrialExecutor
 
     studio = sitting.studio
-    sitting.ask_whether_to_add()
-    actions = [
-        a for a in dict.fromkeys([*sitting.stock.actions, *sitting.actions]) if a != NO_COMMAND
-    ]
+    ask_whether_to_add(sitting)
+    actions = sitting.gestures
     if not actions:
         raise InputError(f"`{NO_COMMAND}` is no gesture: name some actions too")
-    sitting.ask_for_motions(actions)
+    ask_for_motions(sitting, actions)
     model, retraining = _take_up(sitting)
 
     teacher = sitting.make_teacher()
@@ -71,7 +70,7 @@ def correct_while_driving(sitting: Sitting) -> None:
     from behavior_pomdp.nodes.model_swap import ModelSwap
 
     studio, path = sitting.studio, sitting.workspace.model
-    actions = [action for action in sitting.stock.actions if action != NO_COMMAND]
+    actions = sitting.gestures
     _, retraining = _take_up(sitting)
 
     teacher, swap = sitting.make_teacher(), ModelSwap()

@@ -87,9 +87,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Hold one sitting."""
-    from behavior_pomdp.cli.teach_answers import correct_while_driving, learn_from_feedback
-    from behavior_pomdp.cli.teach_guided import guide
-    from behavior_pomdp.cli.teach_sitting import Sitting
+    from behavior_pomdp.cli.teach.feedback import correct_while_driving, learn_from_feedback
+    from behavior_pomdp.cli.teach.guided import guide
+    from behavior_pomdp.cli.teach.sitting import Sitting
 
     with Sitting(arguments) as sitting:
         if arguments.feedback:

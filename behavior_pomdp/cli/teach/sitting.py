@@ -1,4 +1,4 @@
-"""What every way of teaching shares: the checks, the questions, training and the last words."""
+"""What every way of teaching shares: its settings, its files and its last words."""
 
 import argparse
 import shlex
@@ -14,8 +14,7 @@ import cv2
 from behavior_pomdp import limits
 from behavior_pomdp.cli.console import say
 from behavior_pomdp.cli.run import ros_arguments
-from behavior_pomdp.cli.teach_keys import ENTER
-from behavior_pomdp.cli.teach_studio import Quit, Studio
+from behavior_pomdp.cli.teach.studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.decision.task import robot_game
 from behavior_pomdp.driving.velocity import Velocity
@@ -28,9 +27,8 @@ from behavior_pomdp.storage.text import suggestion
 from behavior_pomdp.summary import describe
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.learner import Learner
-from behavior_pomdp.teaching.motions import motion_menu, parse_motion
+from behavior_pomdp.teaching.motions import parse_motion
 from behavior_pomdp.teaching.plan import DEFAULT_ACTIONS, action_names
-from behavior_pomdp.teaching.prompt import Prompt
 from behavior_pomdp.teaching.workspace import Workspace
 from behavior_pomdp.vision.features import VisionSettings
 
@@ -61,7 +59,7 @@ class Sitting(ExitStack):
             self.words += ["--params-file", path]
         self.words += [*ros_arguments(arguments), "-p", f"model:='{arguments.output}'"]
         self.parameters = Parameters(self.words)
-        self._velocities = driving_settings(self.parameters.of("policy_executor")).velocities
+        self.velocities = driving_settings(self.parameters.of("policy_executor")).velocities
         self.earlier = self.workspace.earlier_model()
         self.stock = self.workspace.stock()
         if arguments.fresh:
@@ -83,6 +81,11 @@ class Sitting(ExitStack):
         """Those that this sitting is about."""
         before = [action for action in self.stock.actions if action != NO_COMMAND]
         return self._named or before or list(DEFAULT_ACTIONS)
+
+    @property
+    def gestures(self) -> list[str]:
+        """Every action but `none`, of earlier sittings and of this one."""
+        return [a for a in dict.fromkeys([*self.stock.actions, *self.actions]) if a != NO_COMMAND]
 
     @property
     def vision(self) -> VisionSettings:
@@ -144,36 +147,6 @@ class Sitting(ExitStack):
             yield journal
         self.stock = self.workspace.stock()
 
-    def ask_whether_to_add(self) -> None:
-        """Earlier recordings are added to, unless the operator says otherwise."""
-        if self.studio.attended and self.stock.bags and not self.arguments.fresh:
-            held = ", ".join(f"{name} {count}" for name, count in self.stock.takes.items())
-            prompt = Prompt("Add to the earlier recordings?", f"Takes so far: {held}.", "ask")
-            keys = "Enter adds to them   f starts afresh, and sets them aside   q quits"
-            if self.studio.choose(prompt, {ENTER: False, "f": True}, keys):
-                self.start_afresh()
-
-    def ask_for_motions(self, actions: list[str]) -> None:
-        """For each of `actions` that is new and has no velocity."""
-        known = {NO_COMMAND, *self._velocities, *self.motions}
-        known.update(self.earlier.actions if self.earlier else ())
-        menu = motion_menu(self._velocities)
-        labels = [*menu, "other speeds"]
-        offer = "\n".join(f"{key}  {label}" for key, label in enumerate(labels, 1))
-        for action in (
-            action for action in actions if action not in known and self.studio.attended
-        ):
-            prompt = Prompt(f"What should the robot do for: {action}?", offer, "ask")
-            label = self.studio.choose(prompt, {str(k): v for k, v in enumerate(labels, 1)}, "")
-            prompt = replace(prompt, detail="Type m/s forwards and rad/s to the left: 0.1 -0.2")
-            while label not in menu and action not in self.motions:
-                try:
-                    self.motions[action] = parse_motion(self.studio.type_in(prompt).split())
-                except InputError as error:
-                    prompt = replace(prompt, note=str(error))
-            if (motion := menu.get(label)) is not None:
-                self.motions[action] = motion
-
     def save(self, model: GestureModel) -> None:
         """Write the model and what goes with it."""
         self.workspace.save(model, self.motions, self.studio.mirrored)
@@ -209,7 +182,7 @@ class Sitting(ExitStack):
         for action in model.actions:
             if (motion := self.motions.get(action)) is not None:
                 yield f"{action}: {motion.linear:g} m/s forwards, {motion.angular:g} rad/s left"
-            elif action != NO_COMMAND and action not in self._velocities:
+            elif action != NO_COMMAND and action not in self.velocities:
                 yield f"{action}: no motion; it is only published on `gesture`"
 
     def _run_command(self) -> str:

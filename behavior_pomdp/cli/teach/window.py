@@ -1,4 +1,4 @@
-"""The preview as a window. It is Tk's, since the OpenCV that pip installs here has none."""
+"""The preview as a window. It is Tk's, since the headless OpenCV has none."""
 
 import time
 import tkinter
@@ -9,7 +9,7 @@ import cv2
 
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.cli.console import plain
-from behavior_pomdp.cli.teach_keys import ENTER
+from behavior_pomdp.cli.teach.keyboard import ENTER
 from behavior_pomdp.errors import SetupError
 from behavior_pomdp.teaching.prompt import Prompt
 from behavior_pomdp.vision.overlay import WIDTH

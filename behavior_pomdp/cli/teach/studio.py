@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Picture
-from behavior_pomdp.cli.teach_keys import ENTER, Keyboard
-from behavior_pomdp.cli.teach_terminal import Terminal
+from behavior_pomdp.cli.teach.keyboard import ENTER, Keyboard
+from behavior_pomdp.cli.teach.terminal import Terminal
 from behavior_pomdp.errors import InputError, SetupError
 from behavior_pomdp.nodes.capture import Capture, is_device
 from behavior_pomdp.storage.pictures import to_grey
@@ -25,7 +25,7 @@ from behavior_pomdp.vision.features import Features
 from behavior_pomdp.vision.overlay import annotate
 
 if TYPE_CHECKING:
-    from behavior_pomdp.cli.teach_window import Window
+    from behavior_pomdp.cli.teach.window import Window
     from behavior_pomdp.nodes.teacher import Teacher
 
 Result = TypeVar("Result")
@@ -166,19 +166,17 @@ class Studio(ExitStack):
         return f"on {self.teacher.feed.describe()}: {self._refusal or advice}"
 
     def _plain(self) -> tuple[Picture, Floats]:
-        """As in a mirror."""
+        """The grey picture and the region's box, as in a mirror."""
         assert self._seen
         _, grey, features = self._seen
         flip = not self.mirrored
-        box = (
-            features.box
-            if flip == self.watcher.flip
-            else features.box * (-1, 1, -1, 1) + (1, 0, 1, 0)
-        )
+        box = features.box
+        if flip != self.watcher.flip:
+            box = box * (-1, 1, -1, 1) + (1, 0, 1, 0)
         return np.ascontiguousarray(grey[:, ::-1]) if flip else grey, box
 
     def _annotated(self) -> Picture:
-        """As in a mirror."""
+        """The colour picture with the region and the flow, as in a mirror."""
         assert self._seen
         shot, _, features = self._seen
         drawn = annotate(shot.colour(), features, flip=self.watcher.flip)
@@ -197,7 +195,7 @@ def _open_window(preview: str) -> "Window | None":
     if preview != "window" and not (preview == "auto" and local):
         return None
     try:
-        from behavior_pomdp.cli.teach_window import Window
+        from behavior_pomdp.cli.teach.window import Window
 
         return Window()
     except (ImportError, SetupError) as error:

@@ -1,6 +1,5 @@
 """Single keys from the terminal, without waiting."""
 
-import codecs
 import os
 import re
 import select
@@ -17,7 +16,6 @@ class Keyboard:
 
     def __init__(self) -> None:
         self._descriptor: int | None = None
-        self._decoder = codecs.getincrementaldecoder("utf-8")("ignore")
         with suppress(OSError):
             descriptor = os.dup(0) if os.isatty(0) else os.open("/dev/tty", os.O_RDONLY)
             if _is_in_background(descriptor):
@@ -34,7 +32,7 @@ class Keyboard:
         """What has been typed. An arrow key is left out, or its letters would be commands."""
         with suppress(OSError):
             if self._descriptor is not None and select.select([self._descriptor], [], [], 0)[0]:
-                text = self._decoder.decode(os.read(self._descriptor, 1024))
+                text = os.read(self._descriptor, 1024).decode(errors="ignore")
                 return _SEQUENCES.sub("", text).replace("\r", ENTER)
         return ""
 

@@ -225,6 +225,8 @@ def _policy_by_context(behaviour: Behaviour) -> list[Element]:
             for best, value in zip(behaviour.best_actions(context), values, strict=True)
         ]
         rows.append([task.context_text(context, task.remembered), *cells])
-    shown = f" These are the first {len(rows)} of {len(contexts):,}." * (len(rows) < len(contexts))
+    legend = "The best action and its value, in each context."
+    if len(rows) < len(contexts):
+        legend += f" These are the first {len(rows)} of {len(contexts):,}."
     heads = ["context", *(f"display {d + 1}" for d in range(behaviour.display_count))]
-    return [_note(f"The best action and its value, in each context.{shown}"), table(heads, rows)]
+    return [_note(legend), table(heads, rows)]

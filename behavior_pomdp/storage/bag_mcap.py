@@ -1,7 +1,8 @@
 """MCAP storage, read front to back.
 
 The index at the end of the file is never needed, so a recording ended by a power cut reads up to
-the cut. Type definitions are skipped, so a foreign type cannot get in the way.
+the cut. Type definitions are skipped, so a foreign type cannot get in the way. `rosbags` offers
+neither, and cannot resume at a given message, as a take does.
 """
 
 import io

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.storage.text import may_be_thousands, parse_number, read_text, suggestion
+from behavior_pomdp.storage.text import ambiguity, parse_number, read_text, suggestion
 
 TABLES = ("T", "O", "R")
 _HEADINGS = ("discount", "values", "states", "actions", "observations")
@@ -51,9 +51,8 @@ class Statement:
             number = parse_number(token.text)
             if number is None or abs(number) > 1e15:
                 raise self.error(f"expected a number up to 1e15, not {token.text!r:.40}", token)
-            if "," in token.text and may_be_thousands(token.text):
-                point, whole = token.text.replace(",", "."), token.text.replace(",", "")
-                raise self.error(f"{token.text} is ambiguous: write {point} or {whole}", token)
+            if doubt := ambiguity(token.text):
+                raise self.error(doubt, token)
             numbers.append(number)
         if len(numbers) != count:
             wanted = "1 number" if count == 1 else f"{count} numbers"

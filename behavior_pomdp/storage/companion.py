@@ -25,6 +25,7 @@ def revised_companion(
     path: Path, actions: Sequence[str], motions: Mapping[str, Velocity], mirrored: bool
 ) -> str | None:
     """The file's new text, or None if it needs no change. What a user has added stays."""
+    # Through JSON, the Sections become a copy in plain dicts, which YAML can write.
     old = json.dumps(read_yaml(path)) if path.exists() else "{}"
     content = json.loads(old)
     if mirrored or "/**/camera_tracker" in content:

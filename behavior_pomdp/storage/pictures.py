@@ -5,6 +5,7 @@ grey is full-range BT.601 luma, 0.299 R + 0.587 G + 0.114 B. A result may be a r
 the message's buffer, with padded rows: copy it before drawing on it.
 """
 
+import math
 import struct
 from typing import Any, NamedTuple
 
@@ -87,6 +88,16 @@ def to_grey(picture: Picture) -> Picture:
     return picture if picture.ndim == 2 else _convert(picture, cv2.COLOR_BGR2GRAY)
 
 
+def reduced(picture: Picture, longest_side: int) -> Picture:
+    """The picture, divided by the least whole factor that makes it fit."""
+    height, width = picture.shape[:2]
+    factor = math.ceil(max(height, width) / longest_side)
+    if factor <= 1:
+        return picture
+    size = (max(width // factor, 1), max(height // factor, 1))
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
 def decode_file(content: Any, flags: int) -> Picture:
     """Decode the bytes of a picture file by their content; drivers often mislabel the format."""
     data = np.frombuffer(content, np.uint8)
@@ -150,9 +161,8 @@ def _raw_pixels(message: Any) -> tuple[_Layout, Any]:
     shape, strides = (rows, width, layout.channels), (step, pixel_bytes, layout.sample_bytes)
     pixels = np.ndarray(shape, dtype, data, strides=strides)
     if layout.sample_bytes == 2:
-        pixels = np.require(
-            pixels, np.uint16, ["C", "A"]
-        )  # OpenCV knows only native, aligned words
+        # OpenCV knows only native, aligned words.
+        pixels = np.require(pixels, np.uint16, ["C", "A"])
     return layout, pixels[..., 0] if layout.channels == 1 else pixels
 
 

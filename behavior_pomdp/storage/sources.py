@@ -6,7 +6,7 @@ from pathlib import Path
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.storage.bag_pictures import decode_pictures, find_picture_topic
 from behavior_pomdp.storage.bags import Bag, is_bag
-from behavior_pomdp.storage.clips import DEFAULT_FPS, read_clip
+from behavior_pomdp.storage.clips import read_clip
 from behavior_pomdp.storage.pictures import decode_colour, decode_grey, to_grey
 
 
@@ -16,12 +16,11 @@ def read_pictures(
     *,
     grey: bool = False,
     partial: bool = False,
-    fps: float = DEFAULT_FPS,
 ) -> Iterator[tuple[float, Picture]]:
     """Stream (seconds from the start, picture) from a video, a folder of stills or a bag.
 
     Pictures are BGR, or with `grey` exactly what the live tracker sees. Time runs backwards only
-    where a bag's stamps do. `topic` and `partial` apply to bags, and `fps` to stills.
+    where a bag's stamps do. `topic` and `partial` apply to bags.
     """
     path = Path(path)
     if is_bag(path):
@@ -29,5 +28,5 @@ def read_pictures(
         messages = bag.messages([find_picture_topic(bag, topic)])
         yield from decode_pictures(messages, decode_grey if grey else decode_colour, path)
     else:
-        for time, picture in read_clip(path, fps):
+        for time, picture in read_clip(path):
             yield time, to_grey(picture) if grey else picture

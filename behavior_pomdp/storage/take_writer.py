@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from behavior_pomdp import limits
 from behavior_pomdp.arrays import Picture
@@ -12,9 +11,9 @@ from behavior_pomdp.storage import take_protocol as protocol
 from behavior_pomdp.storage.bag_pictures import COMPRESSED_IMAGE
 from behavior_pomdp.storage.bag_writer import BagWriter, make_header, make_message
 from behavior_pomdp.storage.bags import NANOSECONDS
-from behavior_pomdp.storage.pictures import to_grey
+from behavior_pomdp.storage.pictures import reduced, to_grey
 
-LONGEST_STORED_SIDE = 1280
+_LONGEST_SIDE = 1280
 _JPEG_QUALITY = 95
 _PNG_ALLOWANCE = 1.25
 """How much larger than the JPEG a lossless picture may be."""
@@ -26,7 +25,6 @@ _TICK = NANOSECONDS // 1000
 class TakeWriter:
     """Writes a new training bag. Every call but `add_picture` leaves it whole on disk.
 
-    A take is `begin`, `add_picture` for each frame, `end`, then `add_trial` for each action tried.
     Pictures are stored grey, as the learner sees them.
     """
 
@@ -42,8 +40,11 @@ class TakeWriter:
     def add_take(
         self, name: str, pictures: Iterable[tuple[float, Picture]], trials: Iterable[protocol.Trial]
     ) -> int:
-        """Write a whole take, and return its number of pictures."""
-        self._begin(name)
+        """Write a take, and return its number of pictures. Its name appears in reports only."""
+        if self._origin:
+            self._now += _PAUSE
+        self._origin, self._try_png = None, True
+        self._say(protocol.TAKE, f"begin {name}".strip())
         count = 0
         for time, picture in pictures:
             self.add_picture(time, picture)
@@ -53,11 +54,6 @@ class TakeWriter:
             self._trial(trial)
         self._bag.flush()
         return count
-
-    def begin(self, name: str = "") -> None:
-        """Start a take. Its name appears in reports only."""
-        self._begin(name)
-        self._bag.flush()
 
     def add_picture(self, time: float, picture: Picture) -> None:
         """Add a grey or BGR frame. `time` is in seconds on any clock; only its steps are kept."""
@@ -73,18 +69,13 @@ class TakeWriter:
         )
         self._bag.write("/image_raw/compressed", message, self._now)
 
-    def end(self) -> None:
-        """End the pictures of the take."""
-        self._say(protocol.TAKE, "end")
-        self._bag.flush()
-
     def add_trial(self, action: str, right: bool, context: str | None = None) -> None:
         """Record an action tried in answer to the latest take, and its feedback."""
         self._trial(protocol.Trial(action, right, context))
         self._bag.flush()
 
     def discard(self) -> None:
-        """Withdraw the latest take that still stands, ended or not."""
+        """Withdraw the latest take that still stands."""
         self._say(protocol.TAKE, "discard")
         self._bag.flush()
 
@@ -97,12 +88,6 @@ class TakeWriter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _begin(self, name: str) -> None:
-        if self._origin:
-            self._now += _PAUSE
-        self._origin, self._try_png = None, True
-        self._say(protocol.TAKE, f"begin {name}".strip())
 
     def _trial(self, trial: protocol.Trial) -> None:
         if trial.context != self._context:
@@ -121,10 +106,7 @@ class TakeWriter:
     def _encode(self, picture: Picture) -> tuple[str, Picture]:
         height, width = picture.shape[:2]
         limits.check_picture_size(width, height)
-        grey = to_grey(picture)
-        if (factor := -(-max(height, width) // LONGEST_STORED_SIDE)) > 1:
-            size = (max(width // factor, 1), max(height // factor, 1))
-            grey = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8)
+        grey = reduced(to_grey(picture), _LONGEST_SIDE)
         jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
         if self._try_png:
             png = cv2.imencode(".png", grey)[1]

@@ -44,12 +44,8 @@ def load_task(name_or_path: str | Path) -> Task:
     display = check_keys(file.section("display"), ("learned_from",))
     display_parents = _chosen(display, "learned_from", [DISPLAY, ACTION, *entries])
     rewards = _rewards(file, labels)
-    name, horizon, discount = (
-        file.text("name", path.stem),
-        _horizon(file),
-        file.number("discount", 1),
-    )
-    symmetries = _symmetries(file)
+    name, symmetries = file.text("name", path.stem), _symmetries(file)
+    horizon, discount = _horizon(file), file.number("discount", 1)
     try:
         task = Task(
             name, labels[ACTION], variables, rewards, display_parents, horizon, discount, symmetries

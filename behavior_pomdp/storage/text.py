@@ -1,4 +1,4 @@
-"""Text and numbers as people type them, for the readers of YAML and CSV."""
+"""Text and numbers as people type them, and words for the messages about them."""
 
 import difflib
 import re
@@ -37,6 +37,13 @@ def parse_number(text: str) -> float | None:
 def may_be_thousands(text: str) -> bool:
     """Whether the mark in a number could group digits, as in 1,250 or 1.250."""
     return bool(_THOUSANDS.fullmatch(text.strip().replace("−", "-")))
+
+
+def ambiguity(text: str) -> str | None:
+    """What to say about a number whose comma could be a decimal mark or could group digits."""
+    if "," not in text or not may_be_thousands(text):
+        return None
+    return f"{text} is ambiguous: write {text.replace(',', '.')} or {text.replace(',', '')}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -16,7 +16,7 @@ import yaml
 
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.storage.text import may_be_thousands, parse_number, read_text, suggestion
+from behavior_pomdp.storage.text import ambiguity, parse_number, read_text, suggestion
 
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _FLAG_WORDS = {"yes": True, "on": True, "no": False, "off": False}
@@ -46,7 +46,7 @@ class Section(dict[str, Any]):
         """A finite number."""
         value = self._value(key, default)
         number = parse_number(str(value)) if isinstance(value, str | int | float) else None
-        if number is None or not math.isfinite(number) or _is_ambiguous(value):
+        if number is None or not math.isfinite(number) or ambiguity(str(value)):
             raise self._wrong(key, "a number, such as 0.5")
         return number
 
@@ -206,9 +206,8 @@ class _Builder:
         number = parse_number(text)
         if number is None:
             return text
-        if _is_ambiguous(text):
-            point, whole = text.replace(",", "."), text.replace(",", "")
-            raise self._error(node, f"{text} is ambiguous: write {point} or {whole}")
+        if doubt := ambiguity(text):
+            raise self._error(node, doubt)
         if not math.isfinite(number):
             raise self._error(node, f"{text:.30} is too large a number")
         return int(number) if text.lstrip("+-−").isdecimal() and abs(number) < 2**53 else number
@@ -232,10 +231,6 @@ def _split_at_comma(first: yaml.Node, second: yaml.Node) -> bool:
         and isinstance(second, yaml.ScalarNode)
         and parse_number(f"{first.value},{second.value}") is not None
     )
-
-
-def _is_ambiguous(value: object) -> bool:
-    return isinstance(value, str) and "," in value and may_be_thousands(value)
 
 
 def _loosely(key: str) -> str:

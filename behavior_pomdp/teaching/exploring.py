@@ -39,9 +39,8 @@ def chances(model: GestureModel | None, take: Recording, actions: Sequence[str])
     weights /= weights.sum()
     if model and (ticks := ticks_of(take.features, model.repertoire.pace)):
         ticks = ticks.trimmed()
-        logs = model.repertoire.log_likelihoods([ticks])[0] * min(
-            _INDEPENDENT_TICKS / len(ticks), 1
-        )
+        trust = min(_INDEPENDENT_TICKS / len(ticks), 1)
+        logs = trust * model.repertoire.log_likelihoods([ticks])[0]
         counts = np.bincount([note.display for note in model.takes], minlength=len(logs))
         scale = max(logs.max(), 0.0)
         known = model.behaviour.expected_values(counts * np.exp(logs - scale))

@@ -1,6 +1,5 @@
 """The motions on offer for a new action, and speeds as people type them."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from behavior_pomdp.driving.velocity import Velocity
@@ -8,6 +7,7 @@ from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.text import parse_number
 
 _FASTEST = 10.0
+"""m/s or rad/s. More is a slip of the keys."""
 
 
 def motion_menu(velocities: Mapping[str, Velocity]) -> dict[str, Velocity | None]:
@@ -28,7 +28,7 @@ def motion_menu(velocities: Mapping[str, Velocity]) -> dict[str, Velocity | None
 def parse_motion(words: Sequence[str]) -> Velocity:
     """Metres a second forwards, then radians a second to the left."""
     numbers = [parse_number(word.rstrip(",;")) for word in words]
-    speeds = [n for n in numbers if n is not None and math.isfinite(n) and abs(n) <= _FASTEST]
+    speeds = [n for n in numbers if n is not None and abs(n) <= _FASTEST]
     if not len(speeds) == len(words) == 2:
         raise InputError(
             f"{' '.join(words)!r:.60} is no motion: give m/s forwards and rad/s to the left, "

@@ -15,7 +15,9 @@ def weak_actions(evaluation: Evaluation | None) -> list[str]:
         return []
     weak = [name for pair in _mix_ups(evaluation) for name in pair if name != NO_COMMAND]
     weak += _mostly_missed(evaluation)
-    return list(dict.fromkeys([*weak, *[NO_COMMAND] * bool(evaluation.false_commands)]))
+    if evaluation.false_commands:
+        weak.append(NO_COMMAND)
+    return list(dict.fromkeys(weak))
 
 
 def verdict_on(evaluation: Evaluation | None) -> str:

@@ -3,10 +3,8 @@
 from collections import deque
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
 from behavior_pomdp.arrays import Picture
+from behavior_pomdp.storage.pictures import reduced
 from behavior_pomdp.teaching.bursts import LONGEST, REST, Burst, BurstFinder
 from behavior_pomdp.vision.features import Features, VisionSettings
 from behavior_pomdp.vision.rehearsal import rehearsal
@@ -23,6 +21,7 @@ _MEMORY = LONGEST + REST + 1.0
 _BREAK = 1.5
 """s between pictures that nothing may span."""
 _LONGEST_SIDE = 800
+"""The tracker needs far fewer pixels, and a memory of full HD would fill a small robot."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Watcher:
         if broken:
             self._pictures.clear()
             self._bursts.forget()
-        grey = _reduced(grey)
+        grey = reduced(grey, _LONGEST_SIDE)
         features = self._tracker.step(grey, stamp)
         # Training would pass over the other pictures too: they repeat one, or follow it too soon.
         if features.interval or features.cut:
@@ -90,12 +89,3 @@ class Watcher:
         tracker = Tracker(self.vision, self.flip)
         features = (tracker.step(picture, time) for time, picture in clip)
         return tuple(f for f in features if f.interval or f.cut)
-
-
-def _reduced(grey: Picture) -> Picture:
-    """The tracker needs far fewer pixels, and a memory of full HD would fill a small robot."""
-    factor = -(-max(grey.shape) // _LONGEST_SIDE)
-    if factor == 1:
-        return grey
-    size = (max(grey.shape[1] // factor, 1), max(grey.shape[0] // factor, 1))
-    return np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8)

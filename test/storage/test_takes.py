@@ -128,13 +128,11 @@ import os, sys, numpy as np
 from behavior_pomdp.storage.takes import TakeWriter
 writer = TakeWriter(sys.argv[1])
 noise = np.random.default_rng(0).integers(0, 256, (300, 300), np.uint8)
-for name, frames in (("redone", 2), ("kept", 3), ("unfinished", 60)):
-    writer.begin(name)
-    for frame in range(frames):
-        writer.add_picture(frame, noise)
-    if name == "unfinished":
-        os.kill(os.getpid(), 9)
-    writer.end()
+def killed():
+    yield from enumerate([noise] * 60)
+    os.kill(os.getpid(), 9)
+for name, pictures in (("redone", [(0, noise)]), ("kept", enumerate([noise] * 3)), ("", killed())):
+    writer.add_take(name, pictures, [])
     writer.add_trial("Left", True)
     if name == "redone":
         writer.discard()

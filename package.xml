@@ -15,13 +15,16 @@
   <depend>std_msgs</depend>
 
   <!-- The Python libraries come from pip (requirements.txt): see docs/install.md. -->
-  <exec_depend>ament_index_python</exec_depend>
+  <!-- RViz and Gazebo are left out, so that rosdep brings no desktop onto a robot. -->
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2bag</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosbag2_storage_default_plugins</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>

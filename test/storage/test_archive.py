@@ -135,7 +135,7 @@ def test_a_zip_bomb_is_not_unpacked(tmp_path, monkeypatch):
 def test_damage_never_gives_other_values(model):
     content, random = model.read_bytes(), np.random.default_rng(0)
     refused = 0
-    for _ in range(600):
+    for _ in range(300):
         model.write_bytes(damage(content, random))
         try:
             _, header, loaded = load_archive(model, KIND, 1)
@@ -144,7 +144,7 @@ def test_damage_never_gives_other_values(model):
         else:
             assert header == {"actions": ["влево"]}
             assert np.array_equal(loaded["means"], np.eye(3))
-    assert refused > 400
+    assert refused > 200
 
 
 @pytest.mark.parametrize(

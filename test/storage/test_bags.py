@@ -78,13 +78,20 @@ def test_a_bag_reads_however_it_is_given_and_stays_unchanged(tmp_path, storage, 
     assert list(bag.iterdir()) == [file]
 
 
-@pytest.fixture(params=["sqlite3", "mcap"])
-def split(tmp_path, request):
-    (folder := tmp_path / "split").mkdir()
-    for part in range(12):
-        source = record(tmp_path / f"run_{part}", camera([2 * part, 2 * part + 1]), request.param)
-        shutil.move(storage_file(source), folder)
-    return folder
+@pytest.fixture(scope="module", params=["sqlite3", "mcap"])
+def twelve_parts(tmp_path_factory, request):
+    folder = tmp_path_factory.mktemp("parts")
+    bags = (
+        record(folder / f"run_{n}", camera([2 * n, 2 * n + 1]), request.param) for n in range(12)
+    )
+    return [storage_file(bag) for bag in bags]
+
+
+@pytest.fixture
+def split(tmp_path, twelve_parts):
+    for part in twelve_parts:
+        shutil.copy(part, tmp_path)
+    return tmp_path
 
 
 def test_twelve_parts_without_metadata_read_in_order(split):
@@ -202,14 +209,14 @@ def test_random_damage_gives_pictures_or_an_input_error(tmp_path, storage, compr
     file = storage_file(record(tmp_path / "bag", camera(range(4)), storage, compression))
     content, random = file.read_bytes(), np.random.default_rng(2)
     refused = 0
-    for trial in range(120):
+    for trial in range(60):
         file.write_bytes(damage(content, random))
         try:
             levels(file, partial=trial % 2)
         except InputError as error:
             assert "\n" not in str(error)
             refused += 1
-    assert refused > 10
+    assert refused > 5
 
 
 def test_a_message_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):

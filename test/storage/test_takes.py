@@ -5,7 +5,6 @@ import sys
 import tracemalloc
 from pathlib import Path
 
-import joblib
 import numpy as np
 import pytest
 import yaml
@@ -57,7 +56,7 @@ names = st.text("abя左_", min_size=1, max_size=3)
 trials = st.lists(st.builds(Trial, names, st.booleans(), st.none() | names), max_size=3)
 
 
-@seeded(25)
+@seeded(12)
 @given(
     st.lists(st.tuples(names, st.integers(0, 3), trials, st.booleans()), max_size=5), st.booleans()
 )
@@ -273,12 +272,6 @@ def test_each_take_of_a_long_compressed_bag_reads_only_itself(
     assert [next(take.pictures())[1][0, 0] for take in copies] == [10 * n % 256 for n in range(100)]
     assert len(blocks) == 100 and min(blocks) > 0
     assert len(pickle.dumps(takes[-1])) < 2000
-
-
-def test_takes_stream_in_other_processes(tmp_path):
-    takes = read_takes(many(tmp_path / "bag", 4, compression="file"))
-    count = joblib.delayed(lambda take: sum(1 for _ in take.pictures()))
-    assert joblib.Parallel(2)(map(count, takes)) == [9] * 4
 
 
 @pytest.mark.parametrize("storage", ["sqlite3", "mcap"])

@@ -54,12 +54,18 @@ def train(
 
 
 def classify(
-    model: GestureModel, clip: Location | Frames, mirrored: bool = False, context: str | None = None
+    model: GestureModel,
+    clip: Location | Frames,
+    mirrored: bool = False,
+    context: str | None = None,
+    *,
+    topic: str | None = None,
+    partial: bool = False,
 ) -> tuple[str, float]:
     """Take a clip as one display, and return the best action and its probability."""
     index = model.behaviour.context_index(context)
     tracker = Tracker(model.vision, flip=mirrored != model.mirrored)
-    features = [tracker.step(picture, time) for time, picture in _frames(clip)]
+    features = [tracker.step(picture, time) for time, picture in _frames(clip, topic, partial)]
     result = classify_features(model, features, index)
     if result is None:
         name = clip if isinstance(clip, str | os.PathLike) else "the clip"
@@ -81,7 +87,7 @@ def replay(
     return Pipeline(model, mirrored).gestures(_frames(source, topic, partial), index)
 
 
-def _frames(source: Location | Frames, topic: str | None = None, partial: bool = False) -> Frames:
+def _frames(source: Location | Frames, topic: str | None, partial: bool) -> Frames:
     if isinstance(source, str | os.PathLike):
         return read_pictures(Path(source), topic, grey=True, partial=partial)
     return map(_checked, source)

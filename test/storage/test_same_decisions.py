@@ -5,6 +5,7 @@ import pytest
 from storage_samples import compressed, image, record
 
 from behavior_pomdp import api
+from behavior_pomdp.cli.main import main
 from behavior_pomdp.sim.operator import GeneratedOperator
 
 CAMERAS = {
@@ -37,3 +38,15 @@ def test_the_encoding_changes_no_decision(tmp_path, performance, camera):
     decisions = list(api.replay(model, record(tmp_path / "bag", messages)))
     assert expected
     assert [found.action for found in decisions] == [found.action for found in expected]
+
+
+def test_classify_takes_the_topic_that_it_asks_for(tmp_path, generated_model, capsys):
+    operator = GeneratedOperator(seed=0)
+    messages = [
+        (f"/{action}", time, compressed(picture))
+        for action in ("left", "right")
+        for time, picture in operator.take(action)
+    ]
+    line = ["classify", str(generated_model), str(record(tmp_path / "bag", messages))]
+    assert main(line) == 1 and "give --topic" in capsys.readouterr().err
+    assert main([*line, "--topic", "right"]) == 0 and ": right (" in capsys.readouterr().out

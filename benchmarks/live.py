@@ -1,6 +1,8 @@
 """What the running system costs, beside a node that only receives, and how soon it stops.
 
 The operator is generated. Run this on a quiet machine: half of the figures are wall-clock times.
+The time to be ready is seen from a node that announces itself every 0.1 s. With Fast DDS's default,
+a camera or a base that is already running may be found up to 3 s after the start, by any program.
 """
 
 import signal

@@ -121,7 +121,8 @@ class Rig:
         self._cameras: list[FakeCamera] = []
         self._clients: dict[str, Any] = {}
         self._context = rclpy.Context()
-        with patch.dict(os.environ, self.environment, clear=True):
+        profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_suffix(".xml"))}
+        with patch.dict(os.environ, {**self.environment, **profile}, clear=True):
             self._context.init(args=[], initialize_logging=False)
             self.node = rclpy.create_node(
                 "rig", context=self._context, enable_rosout=False, start_parameter_services=False

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Receive by UDP into a buffer that holds a whole picture. By default, a camera on the same host
-     writes through 512 KiB of shared memory, where best-effort frames overwrite themselves. -->
+     writes through 512 KiB of shared memory, where best-effort frames overwrite themselves.
+     fastdds_discovery.xml explains the announcements, and serves where no such buffer is granted. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -11,6 +12,11 @@
   </transport_descriptors>
   <participant profile_name="behavior_pomdp" is_default_profile="true">
     <rtps>
+      <builtin>
+        <discovery_config>
+          <initialAnnouncements><count>30</count></initialAnnouncements>
+        </discovery_config>
+      </builtin>
       <defaultUnicastLocatorList>
         <locator><udpv4/></locator>
       </defaultUnicastLocatorList>

@@ -16,7 +16,7 @@ from typing import Any
 from behavior_pomdp.errors import BehaviorError, InputError, SetupError
 from behavior_pomdp.nodes.children import Children, when_parent_ends
 from behavior_pomdp.nodes.parameters import NODES, Parameters, driving_settings
-from behavior_pomdp.nodes.transport import prepare_for_pictures
+from behavior_pomdp.nodes.transport import prepare_transport
 
 _CHILD_CHECK = 0.25
 _SLOW_START = 4.0
@@ -59,7 +59,7 @@ def ros_running(words: Sequence[str]) -> Iterator[None]:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    prepare_for_pictures()
+    prepare_transport()
     _ensure_ros_can_log()
     try:
         # rclpy's own handlers shut DDS down at once, before a last zero can be sent.

@@ -1,4 +1,4 @@
-"""Setting a process up to receive large pictures whole and cheaply."""
+"""Setting a process up to receive large pictures whole and cheaply, and to be found soon."""
 
 import ctypes
 import os
@@ -28,8 +28,8 @@ def receive_buffer_limit() -> int:
     return 0
 
 
-def prepare_for_pictures() -> None:
-    """Call this before `rclpy.init`. Discovery, and a user's own DDS set-up, stay as they are."""
+def prepare_transport() -> None:
+    """Call this before `rclpy.init`. A user's own DDS set-up stays as it is."""
     if platform.libc_ver()[0] == "glibc":
         # glibc gives each frame's buffers back to the kernel, and faulting them in again is half
         # the cost of receiving one.
@@ -42,7 +42,8 @@ def prepare_for_pictures() -> None:
         # Humble confines its own transport to loopback, and would not confine a second one.
         or os.environ.get("ROS_LOCALHOST_ONLY") == "1"
     )
-    if not own_setup and receive_buffer_limit() >= RECEIVE_BUFFER:
+    if not own_setup:
+        profile = "fastdds" if receive_buffer_limit() >= RECEIVE_BUFFER else "fastdds_discovery"
         # Kilted renamed the variable. With no distribution sourced, ROS is the `ros` extra's Jazzy.
         renamed = os.environ.get("ROS_DISTRO", "jazzy") >= "kilted"
-        os.environ[_PROFILE_NAMES[renamed]] = str(share_path("config/fastdds.xml"))
+        os.environ[_PROFILE_NAMES[renamed]] = str(share_path(f"config/{profile}.xml"))

@@ -16,6 +16,8 @@ from behavior_pomdp.nodes.host import Host, run_executable
 
 _ZERO_PERIOD = 0.05
 _ZERO_COUNT = 20
+_DISCOVERY_TIME = 4.0
+"""s by which DDS may find a base later for this process than for the executor."""
 
 
 class Watchdog(HostedNode):
@@ -26,6 +28,7 @@ class Watchdog(HostedNode):
         self._commands: CommandPublisher | None = None
         self._status = Status()
         self._zeros_left = 0
+        self._lost_at = 0.0
         self._alarm = host.loop.alarm(self._send_zero)
         self._answers = self.create_publisher(Bool, "watchdog/stopping", 10)
         self.create_subscription(Status, "status", self._on_status, 1)
@@ -61,9 +64,14 @@ class Watchdog(HostedNode):
         if not self._commands or not self._zeros_left:
             return
         self._commands.send(ZERO, self._status.frame_id)
+        now = time.monotonic()
+        self._alarm.due = now + _ZERO_PERIOD
+        unheard = not self._commands.is_heard and now < self._lost_at + _DISCOVERY_TIME
+        if self._stopping and unheard:
+            return  # This zero does not count.
         self._zeros_left -= 1
-        self._alarm.due = time.monotonic() + _ZERO_PERIOD
         if self._zeros_left == _ZERO_COUNT - 1:
+            self._lost_at = now
             self._answers.publish(Bool(data=True))
             self.get_logger().error("lost touch with policy_executor: stopping the robot")
 

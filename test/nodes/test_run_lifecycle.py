@@ -3,8 +3,10 @@
 import os
 import signal
 import sys
+import time
 
 import pytest
+from behavior_pomdp.msg import Status
 
 from benchmarks.faults import ENDLESS, Scene
 from benchmarks.rig import is_running
@@ -28,7 +30,6 @@ def test_a_signal_stops_the_robot_and_leaves_no_process(
     scene.drive()
     family = system.family()
     assert len(family) == (6 if options else 2)
-    rig.wait(lambda: rig.node.count_publishers("cmd_vel") == 2, "the watchdog to find the base")
     system.send_signal(ending)
     rig.wait(lambda: not any(map(is_running, family)), "every process to end")
     rig.wait(lambda: not scene.base.moving, "a stop")
@@ -49,6 +50,16 @@ def test_the_watchdog_is_light_and_run_does_not_go_on_without_it(rig, generated_
     rig.wait(lambda: not scene.base.moving, "a stop")
     assert system.wait(60) == 1
     assert "error: watchdog ended" in system.output
+
+
+def test_the_watchdog_stops_a_base_that_it_finds_late(rig):
+    watchdog = rig.start_node("watchdog")
+    driving = Status(commanding=True, linear=0.1, timeout=0.1, command_topic="/cmd_vel")
+    rig.publisher(Status, "status").publish(driving)
+    rig.wait(lambda: "lost touch" in watchdog.output, "the watchdog to act")
+    time.sleep(1.3)  # Longer than its zeros last for a base that it knows.
+    base = rig.base()
+    assert set(rig.wait(base.velocities, "a command")) == {(0.0, 0.0)}
 
 
 @pytest.mark.parametrize(

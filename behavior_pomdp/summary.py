@@ -31,16 +31,17 @@ def summarise(model: GestureModel) -> dict[str, Any]:
 def describe(model: GestureModel) -> str:
     """A few lines of text."""
     facts = summarise(model)
-    lines = [
-        f"{counted(facts['displays'], 'display')} from {counted(facts['takes'], 'take')}, "
-        f"having started with {facts['initial_displays']}."
-    ]
+    found = counted(facts["displays"], "display")
+    if facts["background_displays"]:
+        found += " and the background"
+    takes, start = counted(facts["takes"], "take"), counted(facts["initial_displays"], "display")
+    lines = [f"{found} from {takes}, having started with {start}."]
     for display, action in enumerate(model.display_actions):
-        takes = sum(note.display == display for note in model.takes)
+        count = sum(note.display == display for note in model.takes)
         ways = int((model.repertoire.owners == display).sum())
         name = "background" if model.idle[display] else action
         made = f", made in {ways} ways" if ways > 1 else ""
-        lines.append(f"  {display + 1}. {name}: {counted(takes, 'take')}{made}")
+        lines.append(f"  {display + 1}. {name}: {counted(count, 'take')}{made}")
     if facts["em"] == "got worse":
         lines.append("The last run of EM got worse: train again with another --seed.")
     lines += [f"Suspect: {_suspicion(model, note)}" for note in model.takes if note.suspect]

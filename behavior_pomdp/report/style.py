@@ -17,7 +17,8 @@ h4 { margin: 1rem 0 0; padding-top: .6rem; border-top: 1px solid var(--line) }
 a { color: var(--accent); text-decoration: none }
 a:hover { text-decoration: underline }
 bdi { white-space: pre-wrap }
-code { padding: .1em .3em; border-radius: 4px; background: var(--wash); font-size: .88em }
+code { padding: .1em .3em; border-radius: 4px; background: var(--wash); font-size: .88em;
+  white-space: nowrap }
 nav { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem }
 small, dt, figcaption, details, th { color: var(--faint); font-size: .85rem; font-weight: 400 }
 summary { margin-top: .6rem; cursor: pointer }

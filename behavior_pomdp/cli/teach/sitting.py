@@ -2,18 +2,16 @@
 
 import argparse
 import shlex
-import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import cv2
-
 from behavior_pomdp import limits
 from behavior_pomdp.cli.console import say
 from behavior_pomdp.cli.run import ros_arguments
+from behavior_pomdp.cli.teach.interrupts import Interrupts
 from behavior_pomdp.cli.teach.studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.decision.task import robot_game
@@ -107,12 +105,7 @@ class Sitting(ExitStack):
             if self.uses_ros:
                 stack.enter_context(ros_running(self.parameters.other_arguments))
             camera = (arguments.camera or "0") if self._topic is None else None
-            studio = Studio(camera, arguments.preview, mirrored)
-            cv2.setNumThreads(1)
-            # A script's background job inherits an ignored SIGINT. Only nohup's wish is kept.
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-                    signal.signal(number, signal.default_int_handler)
+            studio = Studio(camera, arguments.preview, mirrored, stack.enter_context(Interrupts()))
             self.learner = stack.enter_context(Learner())
             stack.callback(self._sum_up)
             self.studio = stack.enter_context(studio)

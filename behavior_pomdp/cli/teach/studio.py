@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.cli.teach.interrupts import Interrupts
 from behavior_pomdp.cli.teach.keyboard import ENTER, Keyboard
 from behavior_pomdp.cli.teach.terminal import Terminal
 from behavior_pomdp.errors import InputError, SetupError
@@ -43,11 +44,13 @@ class Quit(Exception):
 class Studio(ExitStack):
     """Call `look`, `show` and `key` in turn."""
 
-    def __init__(self, camera: str | None, preview: str, mirrored: bool) -> None:
+    def __init__(
+        self, camera: str | None, preview: str, mirrored: bool, interrupts: Interrupts
+    ) -> None:
         super().__init__()
         self.inbox, self.mirrored = Inbox(), mirrored
         self.teacher: Teacher | None = None
-        self._preview = preview
+        self._preview, self._interrupts = preview, interrupts
         self._capture = None if camera is None else _open_camera(camera)
         self._window: Window | None = None
         self._keys: deque[str] = deque()
@@ -88,6 +91,7 @@ class Studio(ExitStack):
 
     def look(self) -> Sight | None:
         """What the next picture shows, or None if none comes for a moment."""
+        self._interrupts.check()
         if self.teacher and self.teacher.failure:
             raise self.teacher.failure
         if (shot := self.inbox.take(_BEAT)) is None:

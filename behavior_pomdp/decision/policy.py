@@ -8,6 +8,7 @@ from behavior_pomdp.arrays import Integers
 from behavior_pomdp.decision.behaviour import UNDECIDED, Behaviour
 from behavior_pomdp.decision.belief import Belief
 from behavior_pomdp.decision.task import FEEDBACK
+from behavior_pomdp.decision.values import chances_of_right
 
 NO_COMMAND = "none"
 STOP = "stop"
@@ -46,9 +47,9 @@ def commands(behaviour: Behaviour, context: int = 0) -> Integers:
     """(displays,) the action that each asks for, or UNDECIDED where it asks for nothing."""
     task, best = behaviour.task, behaviour.best_actions(context)
     asks = np.array(task.actions)[best] != NO_COMMAND
-    if task.names == (FEEDBACK,):
-        # An action that is best only because the others were wrong has not been taught.
-        asks &= behaviour.expected_values(np.eye(len(best)), context).max(axis=1) > 0.5
+    if FEEDBACK in task.names:
+        # An action that is best only for being untried or cheap has not been taught.
+        asks &= chances_of_right(task, behaviour.tables, context)[np.arange(len(best)), best] > 0.5
     return np.where(asks, best, UNDECIDED)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from behavior_pomdp.arrays import Flags, Floats
 from behavior_pomdp.decision.factors import ACTION, DISPLAY, Factor, after
 from behavior_pomdp.decision.iohmm import Tables
-from behavior_pomdp.decision.task import Task
+from behavior_pomdp.decision.task import FEEDBACK, Task
 
 _PRECISION = 1e-9
 _TIE = 1e-6
@@ -33,9 +33,19 @@ def action_values(task: Task, tables: Tables) -> Floats:
     for _ in itertools.count() if task.horizon is None else range(task.horizon - 1):
         future = _expected(Factor(next_state, q.max(axis=-1)), dynamics).aligned(axes)
         previous, q = q, rewards + task.discount * future
-        if task.horizon is None and abs(q - previous).max() <= _PRECISION * abs(rewards).max():
+        if task.horizon is None and np.ptp(q - previous) <= _PRECISION * abs(rewards).max():
+            # Once all values rise alike, the rest of the rise is a geometric series.
+            q = q + (q - previous).mean() * task.discount / (1 - task.discount)
             break
     return q.reshape(-1, *q.shape[-2:])
+
+
+def chances_of_right(task: Task, tables: Tables, context: int) -> Floats:
+    """(displays, actions) P(feedback' = right | c, d, a), for a task that has feedback."""
+    right = Factor((after(FEEDBACK),), (np.array(task.labels(FEEDBACK)) == "right").astype(float))
+    chances = _expected(right, tables.dynamics(task))
+    (row,) = chances.at(task.columns(np.array([context])), [DISPLAY, ACTION])
+    return np.broadcast_to(row, (tables.display_count, len(task.actions)))
 
 
 def optimal_actions(q: Floats) -> Flags:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from behavior_pomdp.decision.behaviour import UNDECIDED
 from behavior_pomdp.decision.episodes import episodes_from_trials
 from behavior_pomdp.decision.factors import Factor
 from behavior_pomdp.decision.packing import pack, unpack
+from behavior_pomdp.decision.policy import commands
 from behavior_pomdp.decision.structure import Settings, learn
 from behavior_pomdp.decision.task import Task, Variable, robot_game
 from behavior_pomdp.errors import InputError
@@ -109,6 +111,17 @@ def test_displays_merge_only_if_they_agree_in_every_context():
     assert behaviour.expected_values(belief, moving) == pytest.approx(
         belief @ behaviour.q_values[moving]
     )
+
+
+def test_a_gesture_commands_nothing_in_a_context_where_it_was_not_taught():
+    effort = Factor(("action",), np.array([0.0, -0.1, -0.1, -0.1]))
+    task = replace(DRIVING, rewards=(*DRIVING.rewards, effort))
+    takes = np.zeros(4, int)
+    behaviour = learned_from(task, takes, takes, [every_action("stop", "moving=no")] * 4).behaviour
+    moving = behaviour.context_index("moving=yes")
+    assert behaviour.best_actions(moving).tolist() == [ACTIONS.index("left")]
+    assert commands(behaviour, moving).tolist() == [UNDECIDED]
+    assert commands(behaviour).tolist() == [ACTIONS.index("stop")]
 
 
 def test_displays_seen_in_different_contexts_do_not_agree():

@@ -22,7 +22,6 @@ from behavior_pomdp.storage.cassandra import read_pomdp
 
 _STATES = 5
 """Four commands and the background."""
-_WRONG = 20.0
 _REPEAT = 0.05
 _LAPSE = 0.05
 _PLANNING_SAMPLES = 100
@@ -53,7 +52,7 @@ def _earnings(spread: int, seed: list[int]) -> dict[str, float]:
     shown = np.repeat(np.arange(_STATES), _PLANNING_SAMPLES + _TEST_SAMPLES)
     evidence = log_likelihoods(models, as_sequences(sampled_ticks(models, shown, rng)))
     planning, test = np.split(evidence.reshape(_STATES, -1, _STATES), [_PLANNING_SAMPLES], axis=1)
-    payoffs = command_payoffs(np.full(_STATES - 1, _WRONG))
+    payoffs = command_payoffs(np.full(_STATES - 1, Costs().wrong_move))
     policy = plan_waiting(payoffs, planning, _REPEAT, _LAPSE)
 
     def acting(beliefs: Floats) -> Floats:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from behavior_pomdp import training
 from behavior_pomdp.experiments.footage import measured, real_clips, real_footage
 from behavior_pomdp.experiments.results import Result, Run, Source, share_of
-from behavior_pomdp.extraction import Footage, Recording
-from behavior_pomdp.model import GestureModel
+from behavior_pomdp.extraction import Footage
 from behavior_pomdp.pipeline import classify_features
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.takes import Trial
@@ -21,9 +20,15 @@ def run_robot(run: Run) -> list[Result]:
     """Leave out one take of each gesture in turn. Every action is tried on every other take."""
     takes = 6 if run.quick else TAKES
     footage, source = _footage(run, takes)
-    cases = [(footage, fold, run.seed) for fold in range(takes)]
-    merged = run.each("merging", _merged, cases[:2] if run.quick else cases)
-    split = run.each("splitting", _split, cases[:1] if run.quick else cases)
+    merging = training.Options(displays=_FIRST_DISPLAYS, seed=run.seed)
+    splitting = training.Options(split=True, seed=run.seed)
+    merged, split = (
+        run.each(label, _tested, [(footage, options, fold) for fold in range(folds)])
+        for label, options, folds in (
+            ("merging", merging, 2 if run.quick else takes),
+            ("splitting", splitting, 1 if run.quick else takes),
+        )
+    )
     return [
         *_scores(f"merging from {_FIRST_DISPLAYS} displays", merged, source, (47, 48), (12, 12)),
         *_scores("splitting from 1 display", split, source, None, None),
@@ -46,26 +51,11 @@ def _footage(run: Run, takes: int) -> tuple[Footage, Source]:
     return replace(footage, recordings=tuple(recordings)), source
 
 
-def _merged(footage: Footage, fold: int, seed: int) -> tuple[int, list[bool]]:
-    taught, held_out = _divided(footage, fold)
-    options = training.Options(displays=_FIRST_DISPLAYS, seed=seed)
-    return _tested(training.fit(taught, options, examples=False), held_out)
-
-
-def _split(footage: Footage, fold: int, seed: int) -> tuple[int, list[bool]]:
-    taught, held_out = _divided(footage, fold)
-    options = training.Options(split=True, seed=seed)
-    return _tested(training.fit(taught, options, examples=False), held_out)
-
-
-def _divided(footage: Footage, fold: int) -> tuple[Footage, Sequence[Recording]]:
-    others = (i for i in range(len(footage.recordings)) if i // _GESTURES != fold)
-    return footage.chosen(others), footage.recordings[fold * _GESTURES : (fold + 1) * _GESTURES]
-
-
-def _tested(model: GestureModel, recordings: Sequence[Recording]) -> tuple[int, list[bool]]:
-    hits = []
-    for recording in recordings:
+def _tested(footage: Footage, options: training.Options, fold: int) -> tuple[int, list[bool]]:
+    """How many displays the other folds give, and whether each take of this one is obeyed."""
+    others = footage.chosen(i for i in range(len(footage.recordings)) if i // _GESTURES != fold)
+    model, hits = training.fit(others, options, examples=False), []
+    for recording in footage.recordings[fold * _GESTURES : (fold + 1) * _GESTURES]:
         answer = classify_features(model, recording.features)
         hits.append(answer is not None and Trial(answer[0], True) in recording.trials)
     return model.display_count, hits

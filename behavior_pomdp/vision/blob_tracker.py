@@ -5,16 +5,20 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.vision.blob_filter import BlobFilter
-from behavior_pomdp.vision.blobs import LABELLINGS, Regions, find_regions, fit_blobs
+from behavior_pomdp.vision.blob_regions import Regions, find_regions
+from behavior_pomdp.vision.blobs import LABELLINGS, fit_blobs
 from behavior_pomdp.vision.skin import DEFAULT_SKIN, SkinColour
 
 _HEIGHT = 120
 """Pictures are reduced to this many rows."""
 _LONGEST_GAP = 0.5
+"""Seconds without the person, after which tracking starts afresh."""
 _PATIENCE = 1.5
 """Seconds for which the blobs may look wrongly named before they are renamed."""
 _CLEAR_MARGIN = 0.04
+"""How much less odd another naming must be for this one to look wrong."""
 _GUIDE_SHARE = 0.5
+"""Of the way from the Kalman filter's prediction to the guide, at which the fit starts."""
 _OVERLAP = 1.3
 """Hands overlap if they are closer than this many times the sum of their Γxx."""
 _SMALLEST_PERSON, _LARGEST_REGION = 1.5e-3, 0.3

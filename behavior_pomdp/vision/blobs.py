@@ -5,13 +5,12 @@ are in picture heights, from the middle of the picture; x points right and y dow
 """
 
 import itertools
-from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from behavior_pomdp.arrays import Flags, Floats, Integers, Picture
+from behavior_pomdp.arrays import Flags, Floats, Integers
 from behavior_pomdp.compiled import kernel
+from behavior_pomdp.vision.blob_regions import MOST_REGIONS, Regions
 
 BLOB_PARTS = tuple(
     f"{blob}_{parameter}"
@@ -22,9 +21,6 @@ BLOB_PARTS = tuple(
 LABELLINGS = np.array(list(itertools.permutations(range(3))))
 """(6, 3) the ways to name three blobs. The first changes nothing."""
 
-_REGIONS = 4
-_SMALLEST_REGION = 4e-4
-"""Square picture heights."""
 _ITERATIONS = 6
 # The costs of matching blobs to regions, in picture heights.
 _HIDING_COST, _UNEXPLAINED_COST, _SIZE_COST = 0.2, 0.25, 0.05
@@ -32,49 +28,13 @@ _HIDING_COST, _UNEXPLAINED_COST, _SIZE_COST = 0.2, 0.25, 0.05
 # The head moves least, so a hand that passes it must not carry it off.
 _PULLS = np.array([[1.0, 1, 20, 20, 20], [0.1, 0.1, 4, 4, 4], [0.1, 0.1, 4, 4, 4]])
 # Each blob takes one of the regions, or the last choice: out of sight.
-_MATCHES = [np.array(list(itertools.product(range(n + 1), repeat=3))) for n in range(_REGIONS + 1)]
+_MATCHES = [
+    np.array(list(itertools.product(range(n + 1), repeat=3))) for n in range(MOST_REGIONS + 1)
+]
 _CLAIMS = [np.eye(n + 1)[matches][:, :, :n] for n, matches in enumerate(_MATCHES)]
 
 
-@dataclass(frozen=True)
-class Regions:
-    """The largest connected regions of a mask, largest first."""
-
-    points: Floats
-    """(p, 2) their pixels."""
-    owners: Integers
-    """(p,) the region of each."""
-    pixel: float
-    """The side of a pixel."""
-    areas: Floats
-    """(r,)."""
-    centres: Floats
-    """(r, 2)."""
-    halves: Floats
-    """(r, 2) half the width and the height."""
-
-
-def find_regions(mask: Picture) -> Regions:
-    """Keep four regions, since a face sometimes falls into two."""
-    count, labels, boxes, centres = cv2.connectedComponentsWithStats(mask, connectivity=8)
-    pixel, middle = 1 / mask.shape[0], (np.array(mask.shape[::-1]) - 1) / 2
-    areas = boxes[:, cv2.CC_STAT_AREA] * pixel**2
-    kept = 1 + np.argsort(-areas[1:], kind="stable")[:_REGIONS]
-    kept = kept[areas[kept] >= _SMALLEST_REGION]
-    places = np.full(count, -1)
-    places[kept] = np.arange(len(kept))
-    points, owners = _gather(np.asarray(labels), places, int(boxes[kept, cv2.CC_STAT_AREA].sum()))
-    return Regions(
-        (points - middle) * pixel,
-        owners,
-        pixel,
-        areas[kept],
-        (centres[kept] - middle) * pixel,
-        boxes[kept, 2:4] * pixel / 2,
-    )
-
-
-def areas_of(blobs: Floats) -> Floats:
+def _areas(blobs: Floats) -> Floats:
     """(3,) the areas of the filled ellipses that have these moments."""
     return 4 * np.pi * np.maximum(blobs[:, 2] * blobs[:, 4] - blobs[:, 3] ** 2, 1e-6)
 
@@ -85,19 +45,9 @@ def fit_blobs(regions: Regions, expected: Floats) -> tuple[Floats, Flags, Flags]
     EM only climbs, and would leave a far region to the wrong Gaussian. So each blob is first
     matched to a region, and EM divides the regions that several blobs share.
     """
-    count = len(regions.areas)
-    offsets = np.abs(expected[:, None, :2] - regions.centres)
-    outside = np.linalg.norm(np.maximum(offsets - regions.halves, 0), axis=2)
-    distances = 0.7 * outside + 0.3 * np.linalg.norm(offsets, axis=2)
-    areas = areas_of(expected)
-    claimed = areas @ _CLAIMS[count]
-    misfit = _SIZE_COST * np.abs(np.log(np.maximum(claimed, 1e-9) / regions.areas))
-    unexplained = _UNEXPLAINED_COST * np.minimum(regions.areas / areas.min(), 1.5)
-    travel = np.column_stack([distances, np.full(3, _HIDING_COST)])[np.arange(3), _MATCHES[count]]
-    costs = travel.sum(axis=1) + np.where(claimed > 0, misfit, unexplained).sum(axis=1)
-    claims = _CLAIMS[count][costs.argmin()].copy()
+    areas, claims = _areas(expected), _match(regions, expected)
     sharers = claims.sum(axis=0)
-    seen, alone = claims.any(axis=1), claims @ sharers == 1
+    seen, alone = claims.sum(axis=1) > 0, claims @ sharers == 1
     start = expected.copy()
     start[alone, :2] = claims[alone] @ regions.centres
     for region in np.flatnonzero(sharers == 0):
@@ -114,17 +64,19 @@ def fit_blobs(regions: Regions, expected: Floats) -> tuple[Floats, Flags, Flags]
     return blobs, seen, alone
 
 
-@kernel
-def _gather(labels: Integers, places: Integers, count: int) -> tuple[Floats, Integers]:
-    points, owners = np.empty((count, 2)), np.empty(count, np.int64)
-    filled = 0
-    for row in range(labels.shape[0]):
-        for column in range(labels.shape[1]):
-            if places[labels[row, column]] >= 0:
-                points[filled, 0], points[filled, 1] = column, row
-                owners[filled] = places[labels[row, column]]
-                filled += 1
-    return points, owners
+def _match(regions: Regions, expected: Floats) -> Floats:
+    """(3, r) 1 where a blob takes a region, in the cheapest of all matches."""
+    count = len(regions.areas)
+    offsets = np.abs(expected[:, None, :2] - regions.centres)
+    outside = np.linalg.norm(np.maximum(offsets - regions.halves, 0), axis=2)
+    distances = 0.7 * outside + 0.3 * np.linalg.norm(offsets, axis=2)
+    areas = _areas(expected)
+    claimed = areas @ _CLAIMS[count]
+    misfit = _SIZE_COST * np.abs(np.log(np.maximum(claimed, 1e-9) / regions.areas))
+    unexplained = _UNEXPLAINED_COST * np.minimum(regions.areas / areas.min(), 1.5)
+    travel = np.column_stack([distances, np.full(3, _HIDING_COST)])[np.arange(3), _MATCHES[count]]
+    costs = travel.sum(axis=1) + np.where(claimed > 0, misfit, unexplained).sum(axis=1)
+    return _CLAIMS[count][costs.argmin()].copy()
 
 
 @kernel

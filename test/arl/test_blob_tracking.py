@@ -13,8 +13,9 @@ from behavior_pomdp.storage.arl_models import load_skin
 from behavior_pomdp.storage.clips import read_clip
 from behavior_pomdp.storage.video_writer import writing_video
 from behavior_pomdp.vision.blob_filter import BlobFilter
+from behavior_pomdp.vision.blob_regions import find_regions
 from behavior_pomdp.vision.blob_tracker import BlobTracker
-from behavior_pomdp.vision.blobs import find_regions, fit_blobs
+from behavior_pomdp.vision.blobs import fit_blobs
 from behavior_pomdp.vision.skin import DEFAULT_SKIN, calibrate
 
 SCENE = play(["rub-and-pat", "scare"], 0)
@@ -47,6 +48,17 @@ def test_lone_blobs_are_the_moments_of_their_regions_and_specks_are_dropped():
     blobs, seen, alone = fit_blobs(regions, np.add(wanted, [0.08, -0.05, 0, 0, 0]))
     assert blobs == pytest.approx(np.array(wanted))
     assert seen.all() and alone.all()
+
+
+def test_a_torso_is_cut_from_head_and_arms_and_a_near_face_is_kept_whole():
+    body = cv2.rectangle(np.zeros((120, 160), np.uint8), (60, 55), (100, 119), 1, -1)
+    cv2.ellipse(body, ((80, 45), (16, 24), 0), 1, -1)
+    for elbow in (30, 130):
+        cv2.line(body, (80, 75), (elbow, 45), 1, 5)
+    places = sorted((find_regions(body).centres * 120 + (79.5, 59.5)).tolist())
+    assert np.array(places) == pytest.approx(np.array([[42, 52], [80, 42], [118, 52]]), abs=4)
+    face = cv2.ellipse(np.zeros_like(body), ((80, 55), (44, 64), 0), 1, -1)
+    assert find_regions(face).areas == pytest.approx([face.sum() / 120**2])
 
 
 def test_the_filter_is_a_kalman_filter():
@@ -98,8 +110,18 @@ def test_an_empty_room_is_nobody_and_bad_input_is_named():
             calibrate([(camera.picture(SCENE.a[0]), patch)])
 
 
-def test_a_real_wave_is_put_down_to_the_right_hand(recordings):
-    tracker, clip = BlobTracker(), recordings / "arm-gestures" / "wave_one_hand" / "p1_t2.avi"
+def real_heights(clip):
+    """How far the head, the left hand and the right hand travel up and down."""
+    tracker = BlobTracker()
     blobs = np.array([tracker.step(picture, time) for time, picture in read_clip(clip)])
-    head, left, right = np.ptp(blobs.reshape(-1, 3, 5)[:, :, 1], axis=0)
+    return np.ptp(blobs.reshape(-1, 3, 5)[:, :, 1], axis=0)
+
+
+def test_a_real_wave_is_put_down_to_the_right_hand(recordings):
+    head, left, right = real_heights(recordings / "arm-gestures" / "wave_one_hand" / "p1_t2.avi")
     assert head < 0.03 and left < 0.1 and right > 0.25
+
+
+def test_real_arms_are_followed_in_a_skin_coloured_shirt(recordings):
+    head, *hands = real_heights(recordings / "arm-gestures" / "arms_forward_up" / "p2_t1.avi")
+    assert head < 0.05 and min(hands) > 0.4

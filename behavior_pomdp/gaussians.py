@@ -8,7 +8,7 @@ import numpy as np
 from behavior_pomdp.arrays import Floats
 
 
-def normalise(log_weights: Floats) -> tuple[Floats, Floats]:
+def normalise_logs(log_weights: Floats) -> tuple[Floats, Floats]:
     """Turn (n, m) logarithms into shares that sum to 1 a row, and (n,) logarithms of the sums."""
     peak = log_weights.max(axis=1, keepdims=True)
     # Without the floor, denormal shares would slow every product that follows.
@@ -18,7 +18,7 @@ def normalise(log_weights: Floats) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Gaussians:
+class GaussianMixture:
     """p(v) = Σ_m weights_m N(v; means_m, covariances_m), of shapes (m,), (m, d), (m, d, d)."""
 
     weights: Floats
@@ -38,22 +38,24 @@ class Gaussians:
 
     def log_density(self, points: Floats) -> Floats:
         """(n,) log p(v)."""
-        return normalise(self.log_joint(points))[1]
+        return normalise_logs(self.log_joint(points))[1]
 
 
 def spread_seeds(points: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Draw `count` of the points, with odds in proportion to the distance from those before."""
-    seeds = [points[rng.integers(len(points))]]
-    distances = np.full(len(points), np.inf)
-    while len(seeds) < count:
-        distances = np.minimum(distances, np.linalg.norm(points - seeds[-1], axis=1) + 1e-12)
-        seeds.append(points[rng.choice(len(points), p=distances / distances.sum())])
-    return np.array(seeds)
+    seeds = [rng.integers(len(points))]
+    squares, nearest = (points**2).sum(axis=1), np.full(len(points), np.inf)
+    for level in rng.random(count - 1):
+        seed = points[seeds[-1]]
+        nearest = np.minimum(nearest, squares - points @ (2 * seed) + seed @ seed)
+        odds = np.sqrt(np.maximum(nearest, 1e-24)).cumsum()
+        seeds.append(odds.searchsorted(level * odds[-1]))
+    return points[seeds]
 
 
 def fit_gaussians(
     points: Floats, count: int, floor: float, iterations: int = 30, seed: int = 0
-) -> Gaussians:
+) -> GaussianMixture:
     """Maximise Σ log p(v) by EM. `floor` is a variance added to every covariance."""
     seeds = spread_seeds(points, count, np.random.default_rng(seed))
     nearest = np.argmin((seeds**2).sum(axis=1) - 2 * points @ seeds.T, axis=1)
@@ -63,6 +65,6 @@ def fit_gaussians(
         means = shares.T @ points / counts[:, None]
         offsets = (points - means[:, None]) * np.sqrt(shares / counts).T[:, :, None]
         covariances = offsets.transpose(0, 2, 1) @ offsets + floor * np.eye(points.shape[1])
-        mixture = Gaussians(counts / counts.sum(), means, covariances)
-        shares = normalise(mixture.log_joint(points))[0]
+        mixture = GaussianMixture(counts / counts.sum(), means, covariances)
+        shares = normalise_logs(mixture.log_joint(points))[0]
     return mixture

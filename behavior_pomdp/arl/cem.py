@@ -16,7 +16,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 
 from behavior_pomdp.arl.mixture import ConditionalMixture, with_one
 from behavior_pomdp.arrays import Floats, Integers
-from behavior_pomdp.gaussians import normalise
+from behavior_pomdp.gaussians import normalise_logs
 
 _NEGLIGIBLE_SHARE = 1e-6
 _STEP_SIZES = (1.0, 0.5, 0.2, 0.05, 0.01)
@@ -60,22 +60,30 @@ class Fit:
 
 def fit_experts(prior: Prior, x: Floats, y: Floats, shares: Floats) -> ConditionalMixture:
     """The prior's gates, with experts by weighted least squares under (n, m) `shares`."""
-    centre, inputs = prior.centre, x.shape[1] + 1
-    pairs = np.concatenate([with_one(x), y], axis=1)
-    moments = np.empty((shares.shape[1], pairs.shape[1], pairs.shape[1]), pairs.dtype)
-    for moment, share in zip(moments, np.ascontiguousarray(shares.T), strict=True):
-        rows = np.flatnonzero(share > _NEGLIGIBLE_SHARE)
-        weighted = pairs.take(rows, axis=0)
-        weighted *= np.sqrt(share[rows, None], dtype=pairs.dtype)
-        np.matmul(weighted.T, weighted, out=moment)
-    xx = moments[:, :inputs, :inputs] + prior.ridge * np.eye(inputs)
-    xy = moments[:, :inputs, inputs:] + prior.ridge * centre.experts
-    yy = moments[:, inputs:, inputs:] + prior.noise_count * centre.noise
-    yy += prior.ridge * centre.experts.transpose(0, 2, 1) @ centre.experts
-    experts = np.linalg.solve(xx, xy)
-    noise = yy - xy.transpose(0, 2, 1) @ experts
+    centre, x = prior.centre, with_one(x)
+    experts, scatters = centre.experts.copy(), prior.noise_count * centre.noise
+    for expert, scatter, share in zip(
+        experts, scatters, np.ascontiguousarray(shares.T), strict=True
+    ):
+        (rows,) = (share > _NEGLIGIBLE_SHARE).nonzero()
+        roots = np.sqrt(share[rows, None], dtype=x.dtype)
+        inputs = x.take(rows, axis=0)
+        inputs *= roots
+        residuals = y.take(rows, axis=0) * roots - inputs @ expert.astype(x.dtype)
+        shift = ridge(inputs, residuals, prior.ridge)
+        expert += shift
+        scatter += residuals.T @ (residuals - inputs @ shift)
     counts = shares.sum(axis=0)[:, None, None] + prior.noise_count
-    return replace(centre, experts=experts, noise=(noise + noise.transpose(0, 2, 1)) / (2 * counts))
+    noise = (scatters + scatters.transpose(0, 2, 1)) / (2 * counts)
+    return replace(centre, experts=experts, noise=noise)
+
+
+def ridge(x: Floats, y: Floats, strength: float) -> Floats:
+    """(xᵀx + λI)⁻¹xᵀy, which is also xᵀ(xxᵀ + λI)⁻¹y: whichever has the smaller matrix."""
+    wide = len(x) < x.shape[1]
+    gram = x @ x.T if wide else x.T @ x
+    gram.flat[:: len(gram) + 1] += strength
+    return x.T @ np.linalg.solve(gram, y) if wide else np.linalg.solve(gram, x.T @ y)
 
 
 def fit_conditional(
@@ -92,8 +100,8 @@ def fit_conditional(
     objectives: list[float] = []
     log_gates = gate_bound.log_gates(mixture.gates)
     while True:
-        posterior, log_joint = normalise(mixture.log_joint(x, y, log_gates))
-        expected, log_marginal = normalise(log_gates)
+        posterior, log_joint = normalise_logs(mixture.log_joint(x, y, log_gates))
+        expected, log_marginal = normalise_logs(log_gates)
         objectives.append(float((log_joint - log_marginal).sum()) + prior.log_density(mixture))
         gain = (objectives[-1] - objectives[-2]) / len(x) if len(objectives) > 1 else np.inf
         if not gain > -1e-6:
@@ -168,7 +176,7 @@ class _GateBound:
         for size in _STEP_SIZES:
             trial = gates[pending] + size * step[pending]
             covers = np.logaddexp(
-                normalise(log_expected.T[pending] + size * slopes[pending])[1],
+                normalise_logs(log_expected.T[pending] + size * slopes[pending])[1],
                 np.log(self._count) + _integrate(trial)[1] - self._prior_log_masses[pending],
             )
             better = bound(trial, pending, covers) > before[pending]

@@ -9,13 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.arrays import Flags, Floats, Integers
 
 PEOPLE = ("a", "b")
 SYMMETRIES = ("people", "hands", "mirror")
 """The people may change places, so may left and right, and the scene may be seen in a mirror."""
-NO_FLAGS = np.zeros((1, 3))
-"""What `View.turn` says of one window that it left alone."""
 
 _POSITIONS = ("x", "y", "z")
 _LENGTHS = (*_POSITIONS, "xx", "xy", "yy")
@@ -102,13 +100,13 @@ class Channels:
         """Every way to see a scene under these symmetries. The first exchanges nothing."""
         views = []
         choices = [(False, True) if name in symmetries else (False,) for name in SYMMETRIES[:2]]
-        for flags in itertools.product(*choices):
+        for chosen in itertools.product(*choices):
             names = list(self.names)
-            for symmetry in itertools.compress(SYMMETRIES, flags):
+            for symmetry in itertools.compress(SYMMETRIES, chosen):
                 names = [_opposite(name, symmetry) for name in names]
             order = np.array([self.names.index(name) for name in names])
             flips = np.array([_axis(name) in ("x", "xy") for name in names])
-            views.append(View(order, flags, self._apart, flips & ("mirror" in symmetries)))
+            views.append(View(order, self._apart, flips & ("mirror" in symmetries)))
         return views
 
     @cached_property
@@ -126,22 +124,22 @@ class View:
     """An exchange of channels, and then a mirror wherever that puts a on the left of b."""
 
     order: Integers
-    exchanged: tuple[bool, ...]
+    """(c,) the column that takes each column's place."""
     apart: Floats
-    flips: Integers
+    """(c,) weights that give how far b stands to the right of a."""
+    flips: Flags
+    """(c,) the columns that change sign in the mirror. None do if there is no mirror."""
 
-    def turn(self, windows: Floats) -> tuple[Floats, Floats, Floats]:
-        """Turned (n, t, c) windows, the (n, c) signs used, and (n, 3) flags for what was done."""
-        if not (any(self.exchanged) or self.flips.any()):
-            return windows, np.ones_like(windows[:, 0]), np.zeros((len(windows), 3))
-        windows = windows[:, :, self.order]
-        mirrored = (windows[:, 0] @ self.apart < 0) & self.flips.any()
-        signs = np.where(mirrored[:, None] & self.flips, -1.0, 1.0)
-        flags = np.column_stack([np.tile(self.exchanged, (len(windows), 1)), mirrored])
-        return windows * signs[:, None], signs, flags.astype(float)
+    def turn(self, windows: Floats) -> tuple[Floats, Floats]:
+        """Turned (n, t, c) windows, and the (n, c) signs used."""
+        turned = windows.take(self.order, axis=2)
+        signs = np.where((turned[:, :1] @ self.apart < 0) & self.flips, -1.0, 1.0)
+        turned *= signs[:, None]
+        return turned, signs
 
 
 def _kind(name: str) -> str:
+    """The same text for all channels that a symmetry could exchange."""
     if _axis(name) in _LENGTHS:
         return _axis(name)
     return min(name[1:], _opposite(name, "hands")[1:])

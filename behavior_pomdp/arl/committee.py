@@ -1,22 +1,32 @@
 """Fitting one predictor: momentum, a linear fit, and conditional mixtures that start from it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from behavior_pomdp.arl.cem import Fit, Prior, fit_conditional, fit_experts
+from behavior_pomdp.arl.cem import Fit, Prior, fit_conditional, fit_experts, ridge
 from behavior_pomdp.arl.examples import Examples, Question
 from behavior_pomdp.arl.mixture import ConditionalMixture, gate_forms, with_one
 from behavior_pomdp.arl.predictor import Predictor
 from behavior_pomdp.arrays import Floats
-from behavior_pomdp.gaussians import normalise, spread_seeds
+from behavior_pomdp.gaussians import normalise_logs, spread_seeds
+
+Answer = TypeVar("Answer")
 
 NOISE_COUNT = 30.0
 GATE_COUNT = 30.0
 """Examples' worth of weight that the prior gives an expert's noise, and a gate."""
 
 _NOISE_FLOOR = 0.1
+"""As a share of the mean variance that the linear fit leaves."""
+_SEED_POINTS = 1000
+_LEAST_SHARE = 0.02
+_EXAMPLES_FOR_THREADS = 6000
+"""With fewer, threads mostly wait for the interpreter, and each still holds its own memory."""
 
 
 @dataclass(frozen=True)
@@ -45,15 +55,13 @@ def fit_predictor(
     if question.fed_back:
         # A fit to several steps can ring without end when it is fed back. One to the newest decays.
         momentum = momentum * (np.arange(momentum.shape[1]) == 0)
-    carry = _ridge(momentum, examples.change.ravel(), 1e-3 * examples.memory.speed**2)
+    carry = ridge(momentum, examples.change.ravel(), 1e-3 * examples.memory.speed**2)
     x, y = examples.x, examples.change - examples.momentum @ carry
-    shared = _ridge(with_one(x), y, sizes.shared_ridge)
+    shared = ridge(with_one(x), y, sizes.shared_ridge)
     residuals = y - with_one(x) @ shared
     noise = residuals.T @ residuals / len(x)
     noise += (_NOISE_FLOOR * np.trace(noise) / len(noise) + 1e-8) * np.eye(len(noise))
-    fits = Parallel(n_jobs=-1 if members > 1 else 1, prefer="threads")(
-        delayed(_fit_member)(x, y, shared, noise, sizes, seed) for seed in range(members)
-    )
+    fits = in_threads(partial(_fit_member, x, y, shared, noise, sizes), range(members), len(x))
     predictor = Predictor(
         examples.memory,
         question.lead,
@@ -66,8 +74,10 @@ def fit_predictor(
     return predictor, fits
 
 
-def _ridge(x: Floats, y: Floats, strength: float) -> Floats:
-    return np.linalg.solve(x.T @ x + strength * np.eye(x.shape[1]), x.T @ y)
+def in_threads(work: Callable[[Any], Answer], cases: Sequence[Any], examples: int) -> list[Answer]:
+    """`work(case)` for each case, on all cores if that pays for so many examples."""
+    jobs = -1 if len(cases) > 1 and examples > _EXAMPLES_FOR_THREADS else 1
+    return list(Parallel(jobs, prefer="threads")(map(delayed(work), cases)))
 
 
 def _fit_member(
@@ -78,27 +88,31 @@ def _fit_member(
     relevance = spread * (np.linalg.norm(shared[:-1], axis=1) + 1e-9)
     size = min(sizes.gate_inputs, x.shape[1])
     inputs = np.sort(rng.choice(x.shape[1], size, replace=False, p=relevance / relevance.sum()))
-    if len(x) > sizes.member_examples and sizes.components > 1:
+    if len(x) > sizes.member_examples:
         chosen = rng.permutation(len(x))[: sizes.member_examples]
         x, y = x[chosen], y[chosen]
-    u, spread, count = x[:, inputs], spread[inputs], sizes.components
-    widths = np.tile(np.diag(spread**2 * size / sizes.sharpness), (count, 1, 1))
-
-    def around(means: Floats) -> tuple[ConditionalMixture, Floats]:
-        mixture = ConditionalMixture(
-            inputs,
-            gate_forms(means, widths, np.ones(count)),
-            np.tile(shared, (count, 1, 1)),
-            np.tile(noise, (count, 1, 1)),
-        )
-        return mixture, normalise(mixture.log_gates(x))[0]
-
-    shares = around(spread * spread_seeds(u / spread, count, rng))[1]
-    centre, shares = around(shares.T @ u / shares.sum(axis=0)[:, None])
+    # Gates start round, in units in which each has a variance of 1 along every input.
+    units = spread[inputs] * np.sqrt(size / sizes.sharpness)
+    means, shares = _clusters(x[:, inputs] / units, sizes.components, rng)
+    stack = (sizes.components, 1, 1)
+    gates = gate_forms(means * units, np.tile(np.diag(units**2), stack), np.ones(len(means)))
+    centre = ConditionalMixture(inputs, gates, np.tile(shared, stack), np.tile(noise, stack))
     prior = Prior(centre, sizes.expert_ridge, NOISE_COUNT, GATE_COUNT)
-    shares = np.where(shares > 0.02, shares, 0.0)
     if not sizes.iterations:
         # A held-out trial uses the experts' means alone, and single precision serves for those.
         rough = fit_experts(prior, x.astype(np.float32), y.astype(np.float32), shares)
         return Fit(rough, (), "out of iterations")
     return fit_conditional(x, y, fit_experts(prior, x, y, shares), prior, sizes.iterations)
+
+
+def _clusters(points: Floats, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The (m, g) means of unit Gaussians after one step of soft k-means, and (n, m) shares."""
+
+    def shares_of(means: Floats) -> Floats:
+        return normalise_logs((means @ points.T).T - (means**2).sum(axis=1) / 2)[0]
+
+    sample = points[rng.permutation(len(points))[:_SEED_POINTS]]
+    shares = shares_of(spread_seeds(sample, count, rng))
+    means = shares.T @ points / shares.sum(axis=0)[:, None]
+    shares = shares_of(means)
+    return means, shares * (shares > _LEAST_SHARE)

@@ -5,22 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from behavior_pomdp.arl.channels import Channels
+from behavior_pomdp.arl.disturbance import disturb
 from behavior_pomdp.arl.memory import Memory, window_length
 from behavior_pomdp.arl.series import Series
 from behavior_pomdp.arrays import Flags, Floats, Integers
 
-STRAY_KEPT = 0.7
-"""The share of the avatar's error that its next step is taught to leave."""
-
 _PACE_SPREAD = 0.12
+"""Of the logarithm of a copy's speed."""
 _PLACE_SPREAD = 0.08
-_STANCE_SPREAD = 0.5
+"""Standard units by which each channel of a copy is moved."""
 _SLIP_SPREAD = 1.5
 """Steps by which a partner is moved in time, which parts rhythms that only happened to agree."""
-_STRAY_SPREAD, _STRAY_STEPS = 0.15, 6.0
-_STRAY_SHARE = 0.7
-_MISTAKE = 0.6
-_VIGOUR, _VIGOUR_STEPS = (0.2, 1.3), 10
 _PCA_WINDOWS = 1000
 _CHUNK = 256
 
@@ -30,7 +25,9 @@ class Question:
     """What is to be predicted, and from which memory."""
 
     lead: int
+    """Steps ahead."""
     outputs: Integers
+    """(k,) the columns predicted."""
     decay: float = 0.92
     symmetries: tuple[str, ...] = ()
     fed_back: bool = False
@@ -76,7 +73,7 @@ def collect(series: Series, channels: Channels, question: Question, most: int) -
     shifts *= varied[:, None, None] * (not question.fed_back)
     offsets = np.append(-np.arange(window_length(question.decay)), question.lead)
 
-    def turned(chosen: Integers) -> tuple[Floats, Floats]:
+    def turned(chosen: Integers) -> Floats:
         windows: Floats = series.read(rows[chosen], paces[chosen, None] * offsets) + shifts[chosen]
         if question.fed_back:
             slips = _SLIP_SPREAD * rng.standard_normal((len(chosen), 1)) * varied[chosen, None]
@@ -84,49 +81,18 @@ def collect(series: Series, channels: Channels, question: Question, most: int) -
             windows = series.read(rows[chosen], paces[chosen, None] * offsets + slips)
             windows[:, :, question.outputs] = own
             windows = disturb(windows, channels, question.outputs, rng)
-        flags = np.empty((len(chosen), 3))
         for number, view in enumerate(views):
             mine = copy[chosen] % len(views) == number
-            windows[mine], _, flags[mine] = view.turn(windows[mine])
-        return windows, flags
+            windows[mine] = view.turn(windows[mine])[0]
+        return windows
 
-    sample = turned(rng.permutation(len(rows))[:_PCA_WINDOWS])[0]
+    sample = turned(rng.permutation(len(rows))[:_PCA_WINDOWS])
     memory = Memory.fit(sample[:, :-1], question.decay, channels.from_head)
     parts = []
     for chosen in np.array_split(np.arange(len(rows)), -(-len(rows) // _CHUNK)):
-        windows, flags = turned(chosen)
-        x = memory.recall(windows, series.ages(rows[chosen]) / paces[chosen], flags)
+        windows = turned(chosen)
+        x = memory.recall(windows, series.ages(rows[chosen]) / paces[chosen])
         change = (windows[:, -1] - windows[:, 0])[:, question.outputs]
         parts.append((x, memory.momentum(windows)[:, question.outputs], change))
     x, momentum, change = map(np.concatenate, zip(*parts, strict=True))
     return Examples(memory, rows, x, momentum, change, copy == 0)
-
-
-def disturb(
-    windows: Floats, channels: Channels, played: Integers, rng: np.random.Generator
-) -> Floats:
-    """(n, t + 1, c) windows, each followed by its next step, as a closed loop would meet them.
-
-    The avatar has drifted from where a person would be, has begun a gesture of another moment, or
-    swings too little or too much. Its next step goes part of the way back. Its partner stands
-    somewhere else.
-    """
-    count, steps, _ = windows.shape
-    strays = np.zeros_like(windows)
-    then, now = rng.standard_normal((2, count, 1, len(played)))
-    drift = then + (now - then) * np.exp(-np.arange(steps) / _STRAY_STEPS)[:, None]
-    drift *= _STRAY_SPREAD * rng.random((count, 1, 1))
-    own = windows[:, :, played]
-    mistaken = rng.permutation(own) - np.median(own[:, 0], axis=0)
-    drift += _MISTAKE * rng.random((count, 1, 1)) ** 2 * mistaken
-    drift[:, -1] = drift[:, 0]
-    recent = own[:, :_VIGOUR_STEPS]
-    travel = np.abs(np.diff(recent, axis=1)).sum(axis=1, keepdims=True) + 1e-9
-    to_and_fro = np.minimum(2 - 2 * np.abs(recent[:, :1] - recent[:, -1:]) / travel, 1.0)
-    swing = to_and_fro * (own - recent.mean(axis=1, keepdims=True))
-    drift += (rng.uniform(*_VIGOUR, (count, 1, 1)) - 1) * swing
-    drift[:, -1] *= STRAY_KEPT
-    strays[:, :, played] = drift * (rng.random((count, 1, 1)) < _STRAY_SHARE)
-    moves = np.linalg.inv(channels.from_head)[channels.heads]
-    moves[:, played] = 0.0
-    return windows + strays + _STANCE_SPREAD * rng.standard_normal((count, 1, len(moves))) @ moves

@@ -12,7 +12,7 @@ from behavior_pomdp.arl.channels import Channels
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.series import Series
 from behavior_pomdp.arrays import Floats, Integers
-from behavior_pomdp.gaussians import Gaussians, fit_gaussians
+from behavior_pomdp.gaussians import GaussianMixture, fit_gaussians
 
 _BLOBS = ("head", "left", "right")
 _STEP_GAIN = 3.0
@@ -47,7 +47,7 @@ def _movement(channels: Channels, person: str, now: Floats, before: Floats) -> F
     return np.concatenate([pose, _STEP_GAIN * (now - before)[:, own]], axis=1)
 
 
-def fit_movement(series: Series, channels: Channels, person: str) -> Gaussians:
+def fit_movement(series: Series, channels: Channels, person: str) -> GaussianMixture:
     """p(x) for one person."""
     rows = np.random.default_rng(0).permutation(len(series.times))[:_MOST_EXAMPLES]
     frames = series.read(rows, np.array([0.0, -1.0]))

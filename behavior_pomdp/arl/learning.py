@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.spatial.distance import cdist
 
 from behavior_pomdp.arl.cem import Fit
 from behavior_pomdp.arl.channels import PEOPLE, Channels
@@ -14,8 +13,9 @@ from behavior_pomdp.arl.examples import Examples, Question, collect
 from behavior_pomdp.arl.feedback import fit_movement, labellings
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.predictor import Predictor
-from behavior_pomdp.arl.selection import Effort, choose_memory, choose_sizes
+from behavior_pomdp.arl.selection import FEWEST_MEMBERS, Effort, choose_memory, choose_sizes
 from behavior_pomdp.arl.series import Recording, Series, usual_interval
+from behavior_pomdp.arl.slips import without_leaps, without_spikes
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import TrainingError
 from behavior_pomdp.limits import check_limit
@@ -26,12 +26,11 @@ LEADS = (1, 3, 8)
 
 _FEWEST_PAIRS = 40
 _PLAYER_DECAY = 0.85
-_PLAYER_MEMBERS = 4
 _PLAYER_SIZES = Sizes(shared_ridge=1.0, expert_ridge=0.03, iterations=1)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Choices:
     """What was chosen for one predictor, and how its members' CEM ended."""
 
     name: str
@@ -43,19 +42,19 @@ class Lesson:
 def learn(
     names: tuple[str, ...],
     recordings: Sequence[Recording],
-    tell: Callable[[Lesson], None] = lambda _: None,
+    on_trained: Callable[[Choices], None] = lambda _: None,
     forecasts: bool = True,
 ) -> ReactionModel:
     """Train on recordings whose columns are `names`. Without `forecasts`, it can only interact."""
     check_limit(len(names), MOST_CHANNELS, "the recording", "channels")
     series, channels = prepare(names, recordings)
-    school = _School(channels, Effort.for_series(series), tell)
-    steady = series.without_leaps()
+    trainer = _Trainer(channels, Effort.for_series(series), on_trained)
+    steady = without_leaps(series)
     # Neither half keeps two cores busy alone: each has stretches that cannot be divided.
     forecasters, players = Parallel(-1, prefer="threads")(
         [
-            delayed(school.forecasters)(series, LEADS if forecasts else ()),
-            delayed(school.players)(steady),
+            delayed(trainer.forecasters)(series, LEADS if forecasts else ()),
+            delayed(trainer.players)(steady),
         ]
     )
     movements = {
@@ -69,12 +68,12 @@ def learn(
 
 
 @dataclass(frozen=True)
-class _School:
+class _Trainer:
     """What the training of all predictors shares."""
 
     channels: Channels
     effort: Effort
-    tell: Callable[[Lesson], None]
+    on_trained: Callable[[Choices], None]
 
     def forecasters(self, series: Series, leads: Sequence[int]) -> tuple[Predictor, ...]:
         leads = [lead for lead in leads if len(series.rows_with_future(lead)) >= _FEWEST_PAIRS]
@@ -89,7 +88,7 @@ class _School:
                 examples = collect(series, self.channels, question, self.effort.examples)
             if lead in (leads[0], leads[-1]):
                 sizes = choose_sizes(examples, question, sizes, self.effort)
-            members = self.effort.members if lead == leads[-1] else self.effort.members // 2
+            members = max(self.effort.members // (1 if lead == leads[-1] else 2), FEWEST_MEMBERS)
             trained.append(self._fit(f"forecast {lead}", examples, question, sizes, members))
         return tuple(reversed(trained))
 
@@ -101,10 +100,10 @@ class _School:
             question = Question(1, self.channels.of(person), _PLAYER_DECAY, fed_back=True)
             examples = collect(series, self.channels, question, self.effort.examples)
             if not trained:  # The avatar is usually b, and a is alike enough to share the choice.
-                effort = replace(self.effort, folds=1)
+                effort = replace(self.effort, members=FEWEST_MEMBERS, folds=1)
                 sizes = choose_sizes(examples, question, _PLAYER_SIZES, effort)
             name = f"play {person}"
-            trained[person] = self._fit(name, examples, question, sizes, _PLAYER_MEMBERS)
+            trained[person] = self._fit(name, examples, question, sizes, FEWEST_MEMBERS)
         return trained
 
     def _fit(
@@ -113,7 +112,7 @@ class _School:
         most = max(sizes.member_examples, self.effort.examples // 2)
         sizes = replace(sizes, member_examples=most)
         predictor, fits = fit_predictor(examples, question, sizes, members)
-        self.tell(Lesson(name, question, sizes, fits))
+        self.on_trained(Choices(name, question, sizes, fits))
         return predictor
 
 
@@ -121,13 +120,14 @@ def prepare(names: tuple[str, ...], recordings: Sequence[Recording]) -> tuple[Se
     """The recordings as takes in standard units, or a TrainingError if they are too short."""
     pairs = sum(len(times) - 1 for times, _ in recordings)
     if pairs >= _FEWEST_PAIRS:
+        recordings = without_spikes(recordings)
         channels = Channels.measure(names, np.concatenate([values for _, values in recordings]))
         standard = [(times, channels.standardise(values)) for times, values in recordings]
         series = Series.of(standard, usual_interval(recordings))
         pairs = len(series.rows_with_future(1))
     if pairs < _FEWEST_PAIRS:
         raise TrainingError(
-            f"the recordings hold {pairs} steps, and learning needs {_FEWEST_PAIRS}: "
+            f"there are {pairs} steps to learn from, and learning needs {_FEWEST_PAIRS}: "
             "record a minute or more"
         )
     return series, channels
@@ -136,7 +136,8 @@ def prepare(names: tuple[str, ...], recordings: Sequence[Recording]) -> tuple[Se
 def _resting_pose(series: Series) -> Floats:
     """The mean of the most crowded tenth of the frames."""
     frames = series.values[:: -(-len(series.values) // 1000)]
-    distances = cdist(frames, frames)
+    squares = (frames**2).sum(axis=1)
+    distances = squares[:, None] + squares - 2 * frames @ frames.T
     crowd = len(frames) // 10 + 1
     middle = np.sort(distances, axis=1)[:, crowd].argmin()
     return frames[np.argsort(distances[middle])[:crowd]].mean(axis=0)

@@ -17,7 +17,7 @@ _FADED = 0.03
 _SETTLING_STEPS = 8.0
 # Shares of x's spread: eigenspace, pose, the newest step, the last four, activity.
 _BLOCK_WEIGHTS = (1.0, 1.2, 1.2, 0.7, 0.5)
-_AGE_WEIGHT, _FLAG_WEIGHT = 1.0, 0.2
+_ACTIVITY_STEPS = 16
 
 
 def window_length(decay: float) -> int:
@@ -55,8 +55,8 @@ class Memory:
             np.full(block.shape[1], weight / max(np.sqrt(block.var(axis=0).sum()), 1e-3))
             for block, weight in zip(blocks, _BLOCK_WEIGHTS, strict=True)
         ]
-        gain = np.concatenate([*gains, [_AGE_WEIGHT], np.full(3, _FLAG_WEIGHT)])
-        centre = np.concatenate([*(block.mean(axis=0) for block in blocks), np.zeros(4)])
+        gain = np.concatenate([*gains, [1.0]])
+        centre = np.concatenate([*(block.mean(axis=0) for block in blocks), [0.0]])
         gain /= np.linalg.norm(_BLOCK_WEIGHTS)
         return cls(decay, raw.eigenvectors, from_head, speed, centre, gain)
 
@@ -69,10 +69,10 @@ class Memory:
     def _fading(self) -> Floats:
         return self.decay ** np.arange(self.length)
 
-    def recall(self, windows: Floats, ages: Floats, flags: Floats) -> Floats:
-        """(n, d) x, given each take's (n,) age in steps and the (n, 3) flags of `View.turn`."""
+    def recall(self, windows: Floats, ages: Floats) -> Floats:
+        """(n, d) x. Its last entry falls from 1 to 0 with the (n,) steps since the take began."""
         young = np.exp(-ages / _SETTLING_STEPS)[:, None]
-        x = np.concatenate([*self._blocks(windows), young, flags], axis=1)
+        x = np.concatenate([*self._blocks(windows), young], axis=1)
         return (x - self.centre) * self.gain
 
     def momentum(self, windows: Floats) -> Floats:
@@ -86,7 +86,7 @@ class Memory:
         now = windows[:, 0]
         decayed = windows - now[:, None]
         decayed *= self._fading[:, None]
-        recent = np.abs(np.diff(windows[:, :16], axis=1))
+        recent = np.abs(np.diff(windows[:, :_ACTIVITY_STEPS], axis=1))
         fading = self._fading[: recent.shape[1]]
         return [
             decayed.reshape(len(now), -1) @ self.eigenvectors,

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from behavior_pomdp.arrays import Flags, Floats, Integers
-from behavior_pomdp.gaussians import Gaussians, normalise
+from behavior_pomdp.gaussians import GaussianMixture, normalise_logs
 
 Reaction = Literal["mean", "likeliest", "sample"]
 
@@ -45,7 +45,7 @@ class ConditionalMixture:
     """(m, k, k) Ω."""
 
     @classmethod
-    def conditioning(cls, joint: Gaussians, inputs: int) -> "ConditionalMixture":
+    def conditioning(cls, joint: GaussianMixture, inputs: int) -> "ConditionalMixture":
         """The p(y | x) of a joint mixture whose first `inputs` dimensions are x."""
         xx, xy = joint.covariances[:, :inputs, :inputs], joint.covariances[:, :inputs, inputs:]
         slopes = np.linalg.solve(xx, xy)
@@ -94,11 +94,11 @@ class ConditionalMixture:
     def log_likelihood(self, x: Floats, y: Floats) -> Floats:
         """(n,) log p(y | x)."""
         log_gates = self.log_gates(x)
-        return normalise(self.log_joint(x, y, log_gates))[1] - normalise(log_gates)[1]
+        return normalise_logs(self.log_joint(x, y, log_gates))[1] - normalise_logs(log_gates)[1]
 
     def mean(self, x: Floats) -> Floats:
         """(n, k) the expectation Σ_m p(m | x) x̃ᵀ A_m."""
-        shares = normalise(self.log_gates(x))[0]
+        shares = normalise_logs(self.log_gates(x))[0]
         return np.einsum("nm,mnk->nk", shares, with_one(x) @ self.experts)
 
     def likeliest(self, x: Floats) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from behavior_pomdp.arl.channels import Channels
 from behavior_pomdp.arl.predictor import Predictor
 from behavior_pomdp.arrays import Floats
-from behavior_pomdp.gaussians import Gaussians
+from behavior_pomdp.gaussians import GaussianMixture
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class ReactionModel:
     """For both people, by rising lead. They see only what really happened."""
     players: Mapping[str, Predictor]
     """The next step of one person, trained to be fed its own output."""
-    movements: Mapping[str, Gaussians]
+    movements: Mapping[str, GaussianMixture]
     """p(x) of each person whose channels are a head and two hands; see `feedback`."""
     rest: Floats
     """The pose that is held longest."""

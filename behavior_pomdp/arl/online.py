@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from behavior_pomdp.arl.cem import Prior, fit_conditional
-from behavior_pomdp.arl.channels import NO_FLAGS
 from behavior_pomdp.arl.committee import GATE_COUNT, NOISE_COUNT
-from behavior_pomdp.arl.examples import STRAY_KEPT, disturb
+from behavior_pomdp.arl.disturbance import STRAY_KEPT, disturb
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arrays import Floats
 
@@ -52,7 +51,7 @@ class OnlineLearner:
             steps = disturb(steps, model.channels, player.outputs, self._rng)
         # Replacing at random lets old pairs fade out slowly, where a queue would drop them whole.
         place = self._count if self._count < CAPACITY else self._rng.integers(CAPACITY)
-        self._x[place] = player.memory.recall(steps, np.array([age]), NO_FLAGS)[0]
+        self._x[place] = player.memory.recall(steps, np.array([age]))[0]
         change = steps[:, -1] - steps[:, 0] - player.memory.momentum(steps) @ player.carry
         self._y[place] = change[0, player.outputs]
         self._count += 1
@@ -71,7 +70,7 @@ class OnlineLearner:
         player = model.players[self._person]
         own, strays, shadow = player.outputs, self._strays, steps.copy()
         shadow[0][:, own] += np.vstack([strays, STRAY_KEPT * strays[0]])
-        x, carried = player.inputs(shadow, np.array([age]), NO_FLAGS)
+        x, carried = player.inputs(shadow, np.array([age]))
         moved = np.clip(shadow[0, 0, own] + (carried + player.mean(x))[0], *model.bounds[:, own])
         self._strays = np.vstack([moved - steps[0, -1, own], strays[:-1]])
         astray = np.linalg.norm(strays[:_ANSWER_STEPS].mean(axis=0)) > _OTHER_ANSWER

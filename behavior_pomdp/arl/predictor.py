@@ -30,9 +30,9 @@ class Predictor:
     """(2, d) the least and the greatest x in training. The experts are not trusted beyond."""
     committee: tuple[ConditionalMixture, ...]
 
-    def inputs(self, windows: Floats, ages: Floats, flags: Floats) -> tuple[Floats, Floats]:
+    def inputs(self, windows: Floats, ages: Floats) -> tuple[Floats, Floats]:
         """(n, d) x, and the (n, k) change that momentum alone explains."""
-        x = np.clip(self.memory.recall(windows, ages, flags), *self.reach)
+        x = np.clip(self.memory.recall(windows, ages), *self.reach)
         return x, (self.memory.momentum(windows) @ self.carry)[:, self.outputs]
 
     def mean(self, x: Floats) -> Floats:
@@ -43,7 +43,7 @@ class Predictor:
         """(n, c) the expected change of every channel, averaged over `views`."""
         change = np.zeros_like(windows[:, 0])
         for view in views:
-            turned, signs, flags = view.turn(windows)
-            x, carried = self.inputs(turned, ages, flags)
+            turned, signs = view.turn(windows)
+            x, carried = self.inputs(turned, ages)
             change[:, view.order[self.outputs]] += (carried + self.mean(x)) * signs[:, self.outputs]
         return change / len(views)

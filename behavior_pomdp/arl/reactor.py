@@ -5,7 +5,7 @@ from typing import get_args
 
 import numpy as np
 
-from behavior_pomdp.arl.channels import NO_FLAGS, PEOPLE, partner_of
+from behavior_pomdp.arl.channels import PEOPLE, partner_of
 from behavior_pomdp.arl.feedback import Relabeller
 from behavior_pomdp.arl.memory import LONGEST_WINDOW
 from behavior_pomdp.arl.mixture import Reaction
@@ -106,7 +106,7 @@ class Reactor:
 
     def _change(self, person: str, reaction: Reaction) -> Floats:
         player = self.model.players[person]
-        x, carried = player.inputs(self._window, np.array([self._age]), NO_FLAGS)
+        x, carried = player.inputs(self._window, np.array([self._age]))
         if reaction == "sample":
             member = player.committee[self._rng.integers(len(player.committee))]
             y = member.sample(x, self._rng, _SAMPLE_SPREAD)

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from behavior_pomdp.arrays import Floats, Integers
 
 Recording = tuple[Floats, Floats]
 """(n,) increasing times in seconds, and (n, c) values."""
-
-_LEAP, _DOUBTFUL_SECONDS = 3.0, 1.8
 
 
 def longest_gap(interval: float) -> float:
@@ -49,22 +46,6 @@ class Series:
             np.append(starts[1:] - 1, len(steps) - 1)[take],
         )
 
-    def without_leaps(self) -> "Series":
-        """The series, less the seconds around each leap that no body makes.
-
-        Such a leap is a tracker putting right a swap, so what led up to it is wrong too.
-        """
-        frames = self.read(np.arange(len(self.times)), np.array([-1.0, 0.0, 1.0]))
-        jolts = np.linalg.norm(frames[:, 0] - 2 * frames[:, 1] + frames[:, 2], axis=1)
-        leaps = jolts > _LEAP * np.percentile(jolts, 98)
-        near = maximum_filter1d(leaps, 2 * round(_DOUBTFUL_SECONDS / self.interval) + 1)
-        if near.mean() > 0.3:
-            return self
-        kept = np.flatnonzero(~near)
-        takes = np.split(kept, np.flatnonzero(np.diff(self.first[kept])) + 1)
-        recordings = [(self.times[rows] * self.interval, self.values[rows]) for rows in takes]
-        return Series.of(recordings, self.interval)
-
     def ages(self, rows: Integers) -> Floats:
         """Steps from the start of each row's take."""
         return self.times[rows] - self.times[self.first[rows]]
@@ -95,9 +76,11 @@ class Series:
 def usual_interval(recordings: Sequence[Recording]) -> float:
     """The mean time between rows, gaps aside, s. Some recording must have two rows."""
     steps = np.concatenate([np.diff(times) for times, _ in recordings])
-    median = np.median(steps)
-    usual = steps[np.abs(steps - median) < median / 2]
-    return float(usual.mean() if len(usual) else median)
+    median = float(np.median(steps))
+    steps = steps[steps <= longest_gap(median)]
+    regular = steps[np.abs(steps - median) < median / 2]
+    # Dropped frames must not stretch the step, nor rows that come in bursts shrink it.
+    return float((regular if 4 * regular.sum() > steps.sum() else steps).mean())
 
 
 class Pacer:

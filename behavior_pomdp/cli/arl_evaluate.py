@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     split = Split.of(recordings)
     if tests:
         split = Split(recordings, read_recordings(tests, arguments.partial, names)[1])
-    model = learn(names, split.training, lambda lesson: say(f"trained: {lesson.name}"))
+    model = learn(names, split.training, lambda choices: say(f"trained: {choices.name}"))
 
     def show(task: dict[str, object], title: str, errors: dict[str, float]) -> None:
         figures = ", ".join(f"{name} {error:.4g}" for name, error in errors.items())

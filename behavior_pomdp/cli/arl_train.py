@@ -9,7 +9,7 @@ from behavior_pomdp.cli.console import add_json_option, report, say
 from behavior_pomdp.cli.options import check_output
 
 if TYPE_CHECKING:
-    from behavior_pomdp.arl.learning import Lesson
+    from behavior_pomdp.arl.learning import Choices
 
 
 def add_recordings(parser: argparse.ArgumentParser, count: str | None = "+") -> None:
@@ -41,11 +41,11 @@ def run(arguments: argparse.Namespace) -> int:
     names, recordings = read_recordings(paths, arguments.partial)
     predictors = {}
 
-    def tell(lesson: "Lesson") -> None:
-        predictors[lesson.name] = chosen = _chosen(lesson)
-        say("{}: {members} mixtures of {components}, decay {decay}".format(lesson.name, **chosen))
+    def announce(choices: "Choices") -> None:
+        predictors[choices.name] = chosen = _chosen(choices)
+        say("{}: {members} mixtures of {components}, decay {decay}".format(choices.name, **chosen))
 
-    model = learn(names, recordings, tell)
+    model = learn(names, recordings, announce)
     save_reactions(model, arguments.output)
     predictors = dict(sorted(predictors.items()))  # They finish in any order.
     rows, rate = sum(len(times) for times, _ in recordings), 1 / model.interval
@@ -58,11 +58,11 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _chosen(lesson: "Lesson") -> dict[str, Any]:
+def _chosen(choices: "Choices") -> dict[str, Any]:
     return {
-        "members": len(lesson.fits),
-        **vars(lesson.sizes),
-        "decay": lesson.question.decay,
-        "symmetries": lesson.question.symmetries,
-        "outcomes": Counter(fit.outcome for fit in lesson.fits),
+        "members": len(choices.fits),
+        **vars(choices.sizes),
+        "decay": choices.question.decay,
+        "symmetries": choices.question.symmetries,
+        "outcomes": Counter(fit.outcome for fit in choices.fits),
     }

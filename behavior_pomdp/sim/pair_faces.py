@@ -31,6 +31,7 @@ _LEAK_SECONDS = 4.0
 _DELAY = 6
 """Frames by which b follows a."""
 _GRID = 64
+_BASIS = zernike_basis(_SETTINGS.flow_order, _GRID)
 
 
 def measure(take: Sequence[tuple[float, Picture]]) -> Floats:
@@ -89,7 +90,7 @@ def _warp(still: Picture, shift: Floats) -> Picture:
     height, width = still.shape
     left, top, right, bottom = (np.array(FACE_BOX) * (width, height, width, height)).astype(int)
     size = int(right - left), int(bottom - top)
-    field = zernike_basis(_SETTINGS.flow_order, _GRID) @ shift.reshape(2, -1).T
+    field = _BASIS @ shift.reshape(2, -1).T
     moves = np.zeros((height, width, 2), np.float32)
     moves[top:bottom, left:right] = cv2.resize(field.reshape(_GRID, _GRID, 2), size) * size / 2
     source = np.indices((width, height), np.float32).T - cv2.GaussianBlur(moves, (0, 0), 2)

@@ -14,7 +14,7 @@ from behavior_pomdp.arl.mixture import ConditionalMixture
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.predictor import Predictor
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.gaussians import Gaussians
+from behavior_pomdp.gaussians import GaussianMixture
 from behavior_pomdp.storage.archive import load_archive, save_archive
 
 if TYPE_CHECKING:
@@ -63,7 +63,10 @@ def load_reactions(path: Path) -> ReactionModel:
                 for lead, symmetries in header["forecasters"]
             ),
             {person: _predictor(f"play_{person}", arrays, 1, ()) for person in header["players"]},
-            {each: _built(Gaussians, f"movement_{each}", arrays) for each in header["movements"]},
+            {
+                each: _built(GaussianMixture, f"movement_{each}", arrays)
+                for each in header["movements"]
+            },
             arrays["rest"],
             arrays["bounds"],
         )
@@ -90,7 +93,7 @@ def load_skin(path: Path) -> "SkinColour":
 
     _, header, arrays = load_archive(path, _SKIN, 1)
     with _checking(path):
-        parts = (_built(Gaussians, name, arrays) for name in ("skin", "backdrop"))
+        parts = (_built(GaussianMixture, name, arrays) for name in ("skin", "backdrop"))
         colour = SkinColour(*parts, odds=float(header["odds"]))  # type: ignore[misc]
         colour.mask(np.zeros((1, 1, 3), np.uint8))
     return colour

@@ -9,7 +9,7 @@ import numpy as np
 from behavior_pomdp.arrays import Flags, Floats, Picture
 from behavior_pomdp.compiled import kernel
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.gaussians import Gaussians, fit_gaussians
+from behavior_pomdp.gaussians import GaussianMixture, fit_gaussians
 
 Patch = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of the picture."""
@@ -25,8 +25,8 @@ _LEAST_MARKED = 0.5
 class SkinColour:
     """A colour is skin if p_skin(c) > e⁻¹⁶ + odds · p_backdrop(c), in blue, green, red levels."""
 
-    skin: Gaussians
-    backdrop: Gaussians
+    skin: GaussianMixture
+    backdrop: GaussianMixture
     odds: float
 
     @cached_property
@@ -55,7 +55,7 @@ class SkinColour:
 # Fitted by EM to the skin colours of Rajen Bhatt and Abhinav Dhall's "Skin Segmentation" (UCI
 # Machine Learning Repository, CC BY 4.0), each scaled in brightness by 0.4 to 1.1.
 DEFAULT_SKIN = SkinColour(
-    skin=Gaussians(
+    skin=GaussianMixture(
         np.array([0.31, 0.31, 0.38]),
         np.array([[81.0, 108, 153], [127, 157, 211], [54, 73, 105]]),
         np.array(
@@ -67,7 +67,7 @@ DEFAULT_SKIN = SkinColour(
         ),
     ),
     # Greys of any brightness, which make up most rooms.
-    backdrop=Gaussians(np.ones(1), np.full((1, 3), 110.0), (6000 + 40 * np.eye(3))[None]),
+    backdrop=GaussianMixture(np.ones(1), np.full((1, 3), 110.0), (6000 + 40 * np.eye(3))[None]),
     odds=1.0,
 )
 
@@ -85,7 +85,7 @@ def calibrate(samples: Sequence[tuple[Picture, Patch]]) -> SkinColour:
             0.7, 1.25, (_SAMPLES, 1)
         )
         parts.append(fit_gaussians(np.minimum(colours, 255), 3, _SENSOR_VARIANCE))
-    skin = Gaussians(
+    skin = GaussianMixture(
         np.concatenate([part.weights for part in parts]) / len(parts),
         np.concatenate([part.means for part in parts]),
         np.concatenate([part.covariances for part in parts]),

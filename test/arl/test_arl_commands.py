@@ -54,6 +54,13 @@ def test_predictions_are_good_and_use_nothing_newer_than_the_horizon(
         assert (other[same] != result.values[same]).all()
 
 
+def test_a_forecast_that_is_fed_back_stays_near_the_range_seen(echo, echo_model):
+    model = load_reactions(echo_model)
+    runaways = tuple(replace(each, carry=3 * each.carry) for each in model.forecasters)
+    result = forecast(replace(model, forecasters=runaways), (echo.times, echo.values), 120)
+    assert (np.ptp(result, axis=0) < 4 * np.ptp(echo.values, axis=0)).all()
+
+
 def test_columns_may_come_in_any_order_and_a_take_may_be_one_row(echo, echo_model, tmp_path):
     turned = Tracks(echo.times, echo.channels[::-1], echo.values[:, ::-1])
     plain = predict(echo_model, echo, 2, tmp_path).values
@@ -84,7 +91,7 @@ def test_bad_input_gets_one_line_and_nothing_is_lost(echo, echo_model, tmp_path,
         write_state(bag, "b", 1, ["voice"], [0.0])
     capsys.readouterr()
     for words, cause in (
-        (["train", short, "-o", out], "hold 8 steps"),
+        (["train", short, "-o", out], "8 steps to learn from"),
         (["train", good, other, "-o", out], "lacks the channel 'b_voice'"),
         (["train", tmp_path / "empty", "-o", out], "no .csv"),
         (["train", tmp_path / "bag", "-o", out], "a/tracks"),

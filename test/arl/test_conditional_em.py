@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from behavior_pomdp.arl.cem import Prior, fit_conditional, fit_experts
 from behavior_pomdp.arl.mixture import ConditionalMixture, gate_forms
-from behavior_pomdp.gaussians import Gaussians, fit_gaussians
+from behavior_pomdp.gaussians import GaussianMixture, fit_gaussians
 from behavior_pomdp.storage.arl_recordings import read_recordings
 from benchmarks.arl import likelihoods
 
@@ -16,7 +16,9 @@ from benchmarks.arl import likelihoods
 def random_joint(rng, size, count=3):
     roots = rng.normal(size=(count, size, size))
     covariances = roots @ roots.transpose(0, 2, 1) + 0.3 * np.eye(size)
-    return Gaussians(rng.dirichlet(np.ones(count)), rng.normal(size=(count, size)), covariances)
+    return GaussianMixture(
+        rng.dirichlet(np.ones(count)), rng.normal(size=(count, size)), covariances
+    )
 
 
 def density(joint, points):
@@ -43,7 +45,7 @@ def test_the_three_reactions_match_the_density():
     draws = mixture.sample(np.tile(x, (40000, 1)), rng)
     assert draws.mean() == pytest.approx(mean, abs=0.04)
     assert draws.var() == pytest.approx(np.average((grid - mean) ** 2, weights=weights), rel=0.04)
-    marginal = Gaussians(joint.weights, joint.means[:, :2], joint.covariances[:, :2, :2])
+    marginal = GaussianMixture(joint.weights, joint.means[:, :2], joint.covariances[:, :2, :2])
     best = marginal.log_joint(x).argmax()
     assert mixture.likeliest(x)[0] == pytest.approx(np.append(x, 1) @ mixture.experts[best])
 

@@ -6,7 +6,8 @@ import pytest
 from behavior_pomdp.arl.channels import SYMMETRIES, Channels
 from behavior_pomdp.arl.examples import Question, collect
 from behavior_pomdp.arl.memory import Memory
-from behavior_pomdp.arl.series import Pacer, Series
+from behavior_pomdp.arl.series import Pacer, Series, usual_interval
+from behavior_pomdp.arl.slips import without_leaps, without_spikes
 from behavior_pomdp.sim.pair import play
 from behavior_pomdp.sim.pair_trials import CHANNELS
 
@@ -41,11 +42,30 @@ def test_the_eigenspace_is_that_of_the_decayed_window():
 
 def test_the_seconds_around_a_repaired_swap_are_left_out():
     scene = play(["wave", "scare", "clap", "wave"], 0)
-    assert len(Series.of([(scene.times, scene.a)], 1 / 15).without_leaps().times) == len(scene.a)
+    assert len(without_leaps(Series.of([(scene.times, scene.a)], 1 / 15)).times) == len(scene.a)
     scene.a[30:50, 5:] = np.roll(scene.a[30:50, 5:], 5, axis=1)
-    kept = Series.of([(scene.times, scene.a)], 1 / 15).without_leaps().values
+    kept = without_leaps(Series.of([(scene.times, scene.a)], 1 / 15)).values
     assert len(scene.a) - 90 < len(kept) < len(scene.a) - 20
     assert (kept[:, 5] > kept[:, 10]).all()
+
+
+def test_a_wild_value_is_replaced_and_a_button_press_is_not():
+    times = np.arange(100) / 15
+    clean = np.column_stack([np.sin(3 * times), np.arange(100) == 40])
+    wild = clean.copy()
+    wild[[0, 50, 51], 0] = -9999
+    (_, mended), (_, single) = without_spikes([(times, wild), (times[:1], clean[:1])])
+    assert mended == pytest.approx(clean, abs=0.4)
+    assert (mended == wild).sum() == wild.size - 3
+    assert (single == clean[:1]).all()
+
+
+def test_neither_dropped_frames_nor_bursts_nor_gaps_change_the_step():
+    even = np.arange(300) / 15 + 9.0 * (np.arange(300) > 99)
+    dropped = even[np.random.default_rng(0).random(300) > 0.3]
+    bursts = np.repeat(even[::3], 3) + np.tile([0, 1e-4, 2e-4], 100)
+    for times in (even, dropped, bursts):
+        assert usual_interval([(times, times[:, None])]) == pytest.approx(1 / 15, rel=0.02)
 
 
 def test_a_live_stream_is_paced_to_even_steps():

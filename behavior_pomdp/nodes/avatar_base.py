@@ -15,20 +15,10 @@ from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.host import on_ending_signal
 from behavior_pomdp.nodes.loop import Loop
+from behavior_pomdp.nodes.parameters import Unfiled
 from behavior_pomdp.nodes.plain import run_plain
 from behavior_pomdp.resources import share_path
-from behavior_pomdp.storage.typed import Section, check_keys, read_yaml
-
-
-class _Given(Section):
-    """Parameters as rcl hands them over, with no file or line to name."""
-
-    def __init__(self, node: str) -> None:
-        super().__init__(Path(), 0)
-        self._node = node
-
-    def where(self, key: str | None = None) -> str:
-        return f"the parameters of {self._node}"
+from behavior_pomdp.storage.typed import check_keys, read_yaml
 
 
 class AvatarNode(Node):
@@ -39,7 +29,7 @@ class AvatarNode(Node):
         self.loop = Loop()
         self.loop.nodes.append(self)
         shipped = read_yaml(share_path("config/avatar.yaml"))
-        given = _Given(kind)
+        given = Unfiled(f"the parameters of {kind}")
         overrides: dict[str, Any] = self.get_parameters_by_prefix("")
         given.update({name: each.value for name, each in overrides.items()})
         known = [name for section in shipped.values() for name in section["ros__parameters"]]

@@ -49,15 +49,15 @@ class _Layer:
         return any(fnmatchcase(full_name, p) for p in (wanted, wanted.replace("/**/", "/")))
 
 
-class _Rule(Section):
-    """A `-p` rule, which has no line for messages to name."""
+class Unfiled(Section):
+    """Values that come from no file, so that messages name `place` and not a line."""
 
-    def __init__(self, rule: str) -> None:
+    def __init__(self, place: str) -> None:
         super().__init__(Path(), 0)
-        self._rule = rule
+        self._place = place
 
     def where(self, key: str | None = None) -> str:
-        return f"-p {self._rule!r}"
+        return self._place
 
 
 class Parameters:
@@ -126,7 +126,7 @@ class Parameters:
         target, separator, text = rule.partition(":=")
         # The value may name a file, whose accents must stay as they are.
         target = unicodedata.normalize("NFC", target)
-        section = _Rule(rule)
+        section = Unfiled(f"-p {rule!r}")
         if not separator:
             raise section.error(None, "write NAME:=VALUE")
         node, _, name = target.partition(":")

@@ -109,7 +109,8 @@ class ScriptedOperator:
         self.camera = rig.camera()
         self._rig, self._echoes = rig, [rig.record(String, "teach/prompt")]
         self._real_time, self._due = real_time, 0.0
-        self._answered = False
+        self._in_step: Terminal | None = None
+        """The terminal, if it answered the last picture."""
 
     @property
     def headline(self) -> str:
@@ -119,8 +120,8 @@ class ScriptedOperator:
     def keep_step_with_run(self) -> None:
         """From now on, each picture also waits for the driving nodes."""
         self._echoes.append(self._rig.record(Features, "features"))
-        self._answered = False
-        self.stand_until(lambda: self._answered)
+        self._in_step = None
+        self.stand_until(lambda: self._in_step)
 
     def sees(self, text: str) -> bool:
         """Whether the terminal shows this."""
@@ -135,7 +136,8 @@ class ScriptedOperator:
                 time.sleep(max(self._due - time.monotonic(), 0.0))
             self.camera.send(moment, picture)
             if not self._real_time:
-                self._answered = all(map(self._await_answer, self._echoes, counts))
+                answered = all(map(self._await_answer, self._echoes, counts))
+                self._in_step = self.terminal if answered else None
 
     def stand_until(self, condition: Callable[[], object] | str) -> None:
         """Stand still until the condition holds, or the terminal shows a text."""
@@ -168,7 +170,7 @@ class ScriptedOperator:
 
     def _await_answer(self, echo: Recording, count: int) -> bool:
         # Before the two have found each other, and while `teach` ends, no answer comes.
-        for _ in range(round(_ANSWER_PATIENCE / _GLANCE) if self._answered else 1):
+        for _ in range(round(_ANSWER_PATIENCE / _GLANCE) if self._in_step is self.terminal else 1):
             if echo.wait(lambda: len(echo) > count, _GLANCE):
                 return True
             if self.terminal.poll() is not None:

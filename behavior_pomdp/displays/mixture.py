@@ -1,9 +1,12 @@
 """The mixture of coupled HMMs while it learns: the displays beneath the input-output HMM."""
 
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from joblib import cpu_count
 
 from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.displays.coupled import CoupledHMM, Priors, Sequences
@@ -34,10 +37,11 @@ class Mixture:
     @classmethod
     def seeded(cls, takes: Sequences, priors: Priors, groups: Integers, seed: int) -> "Mixture":
         """One display for each group of takes; the groups are numbered from 0 without a gap."""
-        mixture = cls(takes, priors, (), (), seed)
-        for display in range(groups.max() + 1):
-            mixture = mixture._with(display, 1.0, mixture._fitted_to(groups == display))
-        return mixture
+        empty = cls(takes, priors, (), (), seed)
+        return empty._with(
+            lambda display: Variant(display, 1.0, empty._fitted_to(groups == display)),
+            range(groups.max() + 1),
+        )
 
     @cached_property
     def log_likelihoods(self) -> Floats:
@@ -55,23 +59,25 @@ class Mixture:
     def updated(self, weights: Floats) -> "Mixture":
         """One M-step, given the (takes, displays) posterior."""
         responsibilities = self._responsibilities(weights)
-        mixture = replace(self, variants=(), columns=())
-        for variant, own in zip(self.variants, responsibilities, strict=True):
-            used = np.flatnonzero(own > _NEGLIGIBLE)
-            model = variant.model
+
+        def stepped(index: int) -> Variant:
+            variant, own = self.variants[index], responsibilities[index]
+            model, used = variant.model, np.flatnonzero(own > _NEGLIGIBLE)
             if len(used):
                 model = self.priors.em_step(model, self.takes.chosen(used), own[used])
-            mixture = mixture._with(variant.display, own.sum() + _SHARE_COUNT, model)
-        return mixture._tidied(range(len(self.variants)))
+            return Variant(variant.display, own.sum() + _SHARE_COUNT, model)
+
+        indices = range(len(self.variants))
+        return self._with(stepped, indices)._without(indices)
 
     def without(self, display: int) -> "Mixture":
         """Delete a display."""
-        return self._tidied([i for i, v in enumerate(self.variants) if v.display != display])
+        return self._without(self._variants_of(display))
 
     def merged(self, kept: int, dropped: int, weights: Floats) -> "Mixture":
         """Refit `kept` on the takes of both. Gestures that look unlike stay separate variants."""
         responsibilities = self._responsibilities(weights)
-        own = [i for i, variant in enumerate(self.variants) if variant.display in (kept, dropped)]
+        own = self._variants_of(kept, dropped)
         own.sort(key=lambda i: -responsibilities[i].sum())
         groups = {own[0]: responsibilities[own[0]]}
         changed = set()
@@ -85,11 +91,12 @@ class Mixture:
                 changed.add(host)
             else:
                 groups[i] = responsibilities[i]
-        mixture = self
-        for i, members in groups.items():
-            model = self._fitted_to(members > 0.5) if i in changed else self.variants[i].model
-            mixture = mixture._with(kept, members.sum() + _SHARE_COUNT, model)
-        return mixture._tidied([i for i in range(len(mixture.variants)) if i not in own])
+
+        def joined(i: int) -> Variant:
+            model = self._fitted_to(groups[i] > 0.5) if i in changed else self.variants[i].model
+            return Variant(kept, groups[i].sum() + _SHARE_COUNT, model)
+
+        return self._with(joined, groups)._without(own)
 
     def split(self, display: int, weights: Floats, rng: np.random.Generator) -> "Mixture":
         """Divide a display's takes in two by the states that they visit."""
@@ -99,12 +106,12 @@ class Mixture:
         _, sides = k_means(signatures(self.takes.chosen(members), rng), 2, rng)
         if sides.min() == sides.max():
             sides = np.arange(len(members)) % 2
-        mixture = self
-        for side, number in enumerate((display, weights.shape[1])):
+
+        def half(side: int) -> Variant:
             chosen = np.isin(np.arange(len(self.takes)), members[sides == side])
-            mixture = mixture._with(number, 1.0, self._fitted_to(chosen))
-        old = [i for i, variant in enumerate(self.variants) if variant.display == display]
-        return mixture._tidied([i for i in range(len(mixture.variants)) if i not in old])
+            return Variant(weights.shape[1] if side else display, 1.0, self._fitted_to(chosen))
+
+        return self._with(half, range(2))._without(self._variants_of(display))
 
     def repertoire(self, weights: Floats, pace: Pace) -> Repertoire:
         """The result, free of the takes, and widened for use on new ones."""
@@ -132,13 +139,24 @@ class Mixture:
         rng = np.random.default_rng([self.seed, *indices.tolist()])
         return seeded_model(self.takes.chosen(indices), self.priors, rng)
 
-    def _with(self, display: int, share: float, model: CoupledHMM) -> "Mixture":
-        variants = (*self.variants, Variant(display, share, model))
-        columns = (*self.columns, model.infer(self.takes).log_likelihoods)
-        return replace(self, variants=variants, columns=columns)
+    def _variants_of(self, *displays: int) -> list[int]:
+        return [i for i, variant in enumerate(self.variants) if variant.display in displays]
 
-    def _tidied(self, kept: range | list[int]) -> "Mixture":
-        """Only these variants, with displays numbered without a gap and shares that sum to 1."""
+    def _with(self, make: Callable[[int], Variant], keys: Iterable[int]) -> "Mixture":
+        """One more variant for each key. They are made side by side, as kernels free the GIL."""
+
+        def scored(key: int) -> tuple[Variant, Floats]:
+            variant = make(key)
+            return variant, variant.model.infer(self.takes).log_likelihoods
+
+        # A job takes a few milliseconds, which is less than joblib needs to hand one over.
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            variants, columns = zip(*pool.map(scored, keys), strict=True)
+        return replace(self, variants=self.variants + variants, columns=self.columns + columns)
+
+    def _without(self, dropped: Sequence[int]) -> "Mixture":
+        """Drop variants, number the displays without a gap, and make their shares sum to 1."""
+        kept = [i for i in range(len(self.variants)) if i not in dropped]
         variants = [self.variants[i] for i in kept]
         _, numbers = np.unique([variant.display for variant in variants], return_inverse=True)
         totals = np.bincount(numbers, [variant.share for variant in variants])

@@ -19,6 +19,10 @@ TRACK_BYTES = 256 * MEBIBYTE
 TRACK_CHANNELS = 128
 ACTIONS = 64
 """Different actions in a training bag."""
+TAKES = 5000
+"""Takes that one model learns from."""
+DISPLAYS = 128
+"""Displays that learning starts from."""
 ACTION_NAME_LENGTH = 60
 """Characters in a name that `teach` has to show."""
 GUIDED_TAKES = 100

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from behavior_pomdp import limits
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.decision import structure
 from behavior_pomdp.decision.behaviour import Behaviour
@@ -29,11 +30,9 @@ from behavior_pomdp.extraction import (
     no_progress,
 )
 from behavior_pomdp.model import GestureModel, TakeNote
-from behavior_pomdp.storage.takes import read_takes
+from behavior_pomdp.storage.takes import read_takes, right_trial
 from behavior_pomdp.vision.features import VisionSettings
 
-MOST_TAKES = 5000
-MOST_DISPLAYS = 128
 _LEAST_TICKS = 2
 """Ticks of movement that a gesture needs."""
 
@@ -57,8 +56,8 @@ class Options:
     """Exponents on the two chains' likelihoods; 0 leaves a chain out."""
 
     def __post_init__(self) -> None:
-        if self.displays is not None and not 1 <= self.displays <= MOST_DISPLAYS:
-            raise InputError(f"displays must be from 1 to {MOST_DISPLAYS}, not {self.displays}")
+        if self.displays is not None and not 1 <= self.displays <= limits.DISPLAYS:
+            raise InputError(f"displays must be from 1 to {limits.DISPLAYS}, not {self.displays}")
         if self.seed < 0:
             raise InputError(f"the seed must not be negative, as {self.seed} is")
 
@@ -99,8 +98,8 @@ def read_footage(
 ) -> Footage:
     """The features of the bags' takes."""
     takes = [take for bag in bags for take in read_takes(Path(bag), topic, partial)]
-    if not 0 < len(takes) <= MOST_TAKES:
-        raise InputError(f"training needs from 1 to {MOST_TAKES:,} takes, not {len(takes):,}")
+    if not 0 < len(takes) <= limits.TAKES:
+        raise InputError(f"training needs from 1 to {limits.TAKES:,} takes, not {len(takes):,}")
     return extract(takes, vision, progress)
 
 
@@ -177,7 +176,8 @@ def finish(
 
 
 def _said(recording: Recording) -> str | None:
-    return next((trial.action for trial in reversed(recording.trials) if trial.right), None)
+    trial = right_trial(recording.trials)
+    return trial.action if trial else None
 
 
 def _usable(

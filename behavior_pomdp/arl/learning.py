@@ -18,9 +18,8 @@ from behavior_pomdp.arl.series import Recording, Series, usual_interval
 from behavior_pomdp.arl.slips import without_leaps, without_spikes
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import TrainingError
-from behavior_pomdp.limits import check_limit
+from behavior_pomdp.limits import TRACK_CHANNELS, check_limit
 
-MOST_CHANNELS = 128
 LEADS = (1, 3, 8)
 """Steps ahead that have a forecaster of their own."""
 
@@ -46,7 +45,7 @@ def learn(
     forecasts: bool = True,
 ) -> ReactionModel:
     """Train on recordings whose columns are `names`. Without `forecasts`, it can only interact."""
-    check_limit(len(names), MOST_CHANNELS, "the recording", "channels")
+    check_limit(len(names), TRACK_CHANNELS, "the recording", "channels")
     series, channels = prepare(names, recordings)
     trainer = _Trainer(channels, Effort.for_series(series), on_trained)
     steady = without_leaps(series)

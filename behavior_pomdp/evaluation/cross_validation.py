@@ -9,9 +9,10 @@ from joblib import Parallel, delayed
 from behavior_pomdp.arrays import Flags, Integers
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.errors import InputError, TrainingError
-from behavior_pomdp.evaluation.judging import gather, judge, right_trial
+from behavior_pomdp.evaluation.judging import gather, judge
 from behavior_pomdp.evaluation.results import Evaluation, Verdict
 from behavior_pomdp.extraction import Footage, Progress, Recording, no_progress
+from behavior_pomdp.storage.takes import right_trial
 from behavior_pomdp.training import Options, fit
 
 FOLDS = 5

@@ -13,7 +13,7 @@ from behavior_pomdp.evaluation.results import Evaluation, Verdict
 from behavior_pomdp.extraction import Progress, Recording, no_progress
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import Pipeline, classify_features
-from behavior_pomdp.storage.takes import Take, Trial
+from behavior_pomdp.storage.takes import Take, right_trial
 from behavior_pomdp.vision.features import Features
 from behavior_pomdp.vision.tracker import Tracker
 
@@ -34,11 +34,6 @@ def score(
         known = ", ".join(model.actions)
         raise InputError(f"no take has one of the model's actions ({known}) as its right answer")
     return evaluation
-
-
-def right_trial(trials: Sequence[Trial]) -> Trial | None:
-    """The last trial that the operator called right, which says what a take meant."""
-    return next((trial for trial in reversed(trials) if trial.right), None)
 
 
 def judge(model: GestureModel, recordings: Iterable[Recording]) -> Iterator[Verdict]:

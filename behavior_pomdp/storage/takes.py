@@ -7,7 +7,7 @@
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice, pairwise
 from pathlib import Path
@@ -23,7 +23,7 @@ from behavior_pomdp.storage.pictures import decode_grey
 from behavior_pomdp.storage.take_protocol import Event, Trial, action_name
 from behavior_pomdp.storage.take_writer import TakeWriter
 
-__all__ = ["Take", "TakeWriter", "Trial", "action_name", "read_takes"]
+__all__ = ["Take", "TakeWriter", "Trial", "action_name", "read_takes", "right_trial"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,11 @@ class _Frame(NamedTuple):
     time: int
     receipt: int
     position: Position
+
+
+def right_trial(trials: Sequence[Trial]) -> Trial | None:
+    """The last trial that the operator called right, which says what a take meant."""
+    return next((trial for trial in reversed(trials) if trial.right), None)
 
 
 def read_takes(path: Path, topic: str | None = None, partial: bool = False) -> list[Take]:

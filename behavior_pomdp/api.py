@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from behavior_pomdp import limits, training
+from behavior_pomdp import training
 from behavior_pomdp.arrays import Picture
-from behavior_pomdp.decision.policy import Decision
+from behavior_pomdp.decision.behaviour import UNDECIDED
+from behavior_pomdp.decision.policy import Decision, commands
 from behavior_pomdp.errors import BehaviorError, InputError
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import Frames, Pipeline, classify_features
@@ -35,8 +36,6 @@ __all__ = [
 ]
 
 Location = str | os.PathLike[str]
-_COLOURS = ((), (3,), (4,))
-"""The shape of one pixel: grey, BGR or BGRA."""
 
 
 def train(
@@ -64,6 +63,8 @@ def classify(
 ) -> tuple[str, float]:
     """Take a clip as one display, and return the best action and its probability."""
     index = model.behaviour.context_index(context)
+    if context is not None and (commands(model.behaviour, index) == UNDECIDED).all():
+        raise InputError(f"the model was taught no command in the context {context!r}")
     tracker = Tracker(model.vision, flip=mirrored != model.mirrored)
     features = [tracker.step(picture, time) for time, picture in _frames(clip, topic, partial)]
     result = classify_features(model, features, index)
@@ -94,12 +95,7 @@ def _frames(source: Location | Frames, topic: str | None, partial: bool) -> Fram
 
 
 def _checked(frame: Any) -> tuple[float, Picture]:
-    """Floats from 0 to 1 would pass for a black picture, and give an answer all the same."""
     match frame:
         case (time, np.ndarray() as picture):
-            if picture.dtype == np.uint8 and picture.ndim > 1 and picture.shape[2:] in _COLOURS:
-                limits.check_picture_size(picture.shape[1], picture.shape[0])
-                return time, picture
-            found = f"a {picture.dtype} array of shape {picture.shape}"
-            raise InputError(f"a picture must be grey or BGR in uint8, not {found}")
+            return time, picture
     raise InputError("each frame must be a pair of seconds and a NumPy picture")

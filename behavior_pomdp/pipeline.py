@@ -12,7 +12,6 @@ from behavior_pomdp.displays.spotting import Recognizer
 from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.vision.features import Features
-from behavior_pomdp.vision.rehearsal import rehearsal
 from behavior_pomdp.vision.tracker import Tracker
 
 Frames = Iterable[tuple[float, Picture]]
@@ -21,16 +20,12 @@ Frames = Iterable[tuple[float, Picture]]
 
 def make_tracker(model: GestureModel, mirrored: bool = False) -> Tracker:
     """A tracker for a camera that mirrors or not, with its code compiled."""
-    tracker = Tracker(model.vision, flip=mirrored != model.mirrored)
-    for time, picture in rehearsal():
-        tracker.step(picture, time)
-    tracker.reset()
-    return tracker
+    return Tracker(model.vision, flip=mirrored != model.mirrored).rehearsed()
 
 
 def make_recognizer(model: GestureModel) -> Recognizer:
     """A recognizer with its code compiled."""
-    recognizer = Recognizer(model.repertoire, model.idle)
+    recognizer = Recognizer(model.repertoire, model.idle, model.vision.close_up)
     pace = model.repertoire.pace
     recognizer.step(replace(Features.blank(model.vision), interval=pace.tick, speed=pace.speed))
     recognizer.reset()

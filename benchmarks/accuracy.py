@@ -1,12 +1,13 @@
-"""Recognition of real recordings, through import, training, `classify` and `replay`.
+"""Recognition of real and generated videos, through import, training, `classify` and `replay`.
 
-python -m benchmarks.accuracy [--ours-only] [swipes] [shapes] [arms] [far]
+python -m benchmarks.accuracy [--ours-only] [swipes] [shapes] [arms] [far] [fidgets]
 """
 
 import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +17,8 @@ from joblib import Parallel, delayed
 from behavior_pomdp import api, training
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.extraction import Footage
+from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
+from behavior_pomdp.sim.training_bag import write_training_bag
 from behavior_pomdp.storage.files import visible_entries
 from behavior_pomdp.storage.importing import Clip
 from behavior_pomdp.storage.sources import read_pictures
@@ -197,11 +200,32 @@ def _far(rival: Rival) -> Iterator[Row]:
     yield _streamed("far-hand as one stream", folds)
 
 
+def _fidgets(_: Rival) -> Iterator[Row]:
+    people = range(4, 8)
+    for label, actions in (("without", ACTIONS), ("with", (*ACTIONS, "none"))):
+        commands, spotted = 0, 0
+        for person in people:
+            with TemporaryDirectory() as folder:
+                bag = Path(folder, "takes.bag")
+                write_training_bag(bag, 4, actions, GeneratedOperator(person=person))
+                pipeline = api.Pipeline(api.train(bag))
+            operator = GeneratedOperator(seed=1, person=person)
+            for meant in (each for action in ACTIONS * 2 for each in ("none",) * 3 + (action,)):
+                frames = chain(operator.take(meant), operator.idle(1))
+                found = [decision.action for decision in pipeline.gestures(frames)]
+                spotted += meant in found
+                commands += sum(action != meant for action in found)
+        count = 2 * len(ACTIONS) * len(people)
+        ours = f"{commands} commands in {3 * count} fidgets; {spotted}/{count} gestures spotted"
+        yield Row(f"generated fidgets, {label} `none` takes", ours, "", "none", not commands)
+
+
 _GROUPS = {
     "swipes": (_swipes, "hands", ["swipes"]),
     "shapes": (_shapes, "hands", ["swipes", "hand-shapes"]),
     "arms": (_arms, "pose", ["arm-gestures", "bystanders", "far-hand"]),
     "far": (_far, "pose", ["far-hand"]),
+    "fidgets": (_fidgets, "pose", []),
 }
 """The rows, MediaPipe's solution for them, and the recordings that they need."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
@@ -37,23 +38,28 @@ class Course:
     """Ticks of movement."""
     duration: float
     """s that its longer takes last."""
+    log_size: float
+    """Mean over the distance, in its smaller takes."""
 
     @classmethod
     def of(cls, model: CoupledHMM, takes: Sequences, pace: Pace) -> "Course":
         """Measure the course on the variant's own takes."""
         posterior = model.infer(takes, np.ones(len(takes)))
         moving, starts = takes.ticks.moving, takes.bounds[:-1]
-        steps = distance(takes.ticks.speed) * moving
+        steps = np.array([*map(distance, takes.ticks.speed)]) * moving
         paths = np.add.reduceat(posterior.motion * steps[:, None], starts) @ kinship(model)
+        lengths = np.add.reduceat(steps, starts)
+        sizes = np.add.reduceat(steps * takes.ticks.log_size, starts) / (lengths + 1e-9)
         pauses = [
             np.diff(np.flatnonzero(takes[n].moving)).max(initial=1) for n in range(len(takes))
         ]
         return cls(
             paths=np.quantile(paths, 0.3, axis=0),
-            length=float(np.quantile(np.add.reduceat(steps, starts), 0.3)),
+            length=float(np.quantile(lengths, 0.3)),
             pause=float(np.quantile(pauses, 0.9) - 1) * pace.tick,
             duration=float(np.quantile(np.diff(takes.bounds), 0.9)) * pace.tick,
             ticks=float(np.median(np.add.reduceat(moving, starts, dtype=float))),
+            log_size=float(np.quantile(sizes, 0.2)),
         )
 
 
@@ -86,12 +92,12 @@ class Repertoire:
         return flow[0], pose[0]
 
 
-def distance(speed: Floats) -> Floats:
+def distance(speed: float) -> float:
     """How far a tick takes a gesture: the geometric mean of its time and its path.
 
     Time alone would fail a quick operator, and path alone a distant one.
     """
-    return np.sqrt(np.minimum(speed, _FASTEST))
+    return sqrt(min(speed, _FASTEST))
 
 
 def kinship(model: CoupledHMM) -> Floats:

@@ -18,11 +18,11 @@ POSE_TRUST = 0.42
 _FLOW_FLOOR = 0.002
 _POSE_FLOOR = 0.01
 """Variances added to the data's, so that a feature which never varied is not held to one value."""
-_STATE_SPREAD = 0.22
+_STATE_SPREAD = 0.28
 """A state's expected covariance, as a share of that of all ticks."""
 _PRIOR_TICKS = 8.0
 """α."""
-_ISOTROPY = 0.15
+_ISOTROPY = 0.2
 """Share of the data's variance that is spread evenly, to cover directions that they lack."""
 _CODEBOOK = 24
 

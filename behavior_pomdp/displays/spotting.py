@@ -8,13 +8,15 @@ that gesture's course. For the rest it counts against its rivals, so the robot w
 
 import numpy as np
 
-from behavior_pomdp.arrays import Flags, Floats
+from behavior_pomdp.arrays import Flags, Floats, Integers
+from behavior_pomdp.compiled import kernel
 from behavior_pomdp.displays.coupled import robust_ratios
 from behavior_pomdp.displays.evidence import Evidence
 from behavior_pomdp.displays.gaussians import Gaussians, quadratic_terms
 from behavior_pomdp.displays.paths import SCORE, Paths
 from behavior_pomdp.displays.repertoire import Repertoire, distance, kinship
-from behavior_pomdp.displays.ticks import Metronome, Ticks
+from behavior_pomdp.displays.stature import Stature
+from behavior_pomdp.displays.ticks import MOVING, Metronome, Tick
 from behavior_pomdp.vision.features import Features
 
 NO_EVIDENCE = -50.0
@@ -27,13 +29,13 @@ _OUT_OF_ORDER = 4.6
 """What the background pays, nats a tick, to use a gesture's states."""
 _UNTAUGHT = 2.0
 """What it pays to use the states of `none`."""
-_SURE = 0.75
+_SURE = 0.5
 """Share of the usual speed under which a tick's evidence fades, so that swaying adds up to none."""
-_ENOUGH = 0.8
+_ENOUGH = 0.75
 """Share of its usual distance from which a state counts as covered."""
 _LEAST_PROGRESS = 0.4
 _DOUBT_MOVING = 5.3
-_DOUBT_ENDED = 1.0
+_DOUBT_ENDED = 0.9
 """Nats for each tick that is missing from the course, while movement goes on and once it ends."""
 _MOST_TICKS = 40
 """A longer course is the same movement repeated, and doubt grows no further."""
@@ -50,10 +52,14 @@ _TAIL_REST = 0.75
 
 
 class Recognizer:
-    """Turns features into evidence. `idle` (displays,) marks those that mean "no command"."""
+    """Turns features into evidence. `idle` (displays,) marks those that mean "no command".
 
-    def __init__(self, repertoire: Repertoire, idle: Flags) -> None:
-        self._repertoire, self._displays = repertoire, len(idle)
+    With `any_size`, a gesture may be smaller than expected, as that of a hand held close may.
+    """
+
+    def __init__(self, repertoire: Repertoire, idle: Flags, any_size: bool = False) -> None:
+        self._repertoire, self._any_size = repertoire, any_size
+        self._no_evidence = np.full(len(idle), NO_EVIDENCE), np.zeros(len(idle))
         models = [variant.model for variant in repertoire.variants]
         self._owners = repertoire.owners
         idle = idle[self._owners]
@@ -64,8 +70,10 @@ class Recognizer:
         self._kinship = np.array([kinship(model) for model in models])
         self._lengths = _ENOUGH * np.array([course.length for course in courses]) + 1e-9
         self._pauses = np.array([_END_TIME + course.pause for course in courses])
+        self._forgotten = 1.0 + 1.5 * self._pauses.max()
         self._longest = np.array([1.0 + 1.75 * course.duration for course in courses])
         self._stakes = np.array([min(course.ticks, _MOST_TICKS) for course in courses])
+        self._sizes = np.array([course.log_size for course in courses])
         self._entry = np.where(idle, -np.inf, _ENTRY)
         self._borrowing = np.where(idle, _UNTAUGHT, _OUT_OF_ORDER)
         self._paths = Paths([model.chains for model in models])
@@ -74,18 +82,24 @@ class Recognizer:
 
     def reset(self) -> None:
         """Forget the stream so far."""
+        self._stature = Stature()
+        self._interrupt()
+
+    def _interrupt(self) -> None:
+        """No gesture spans this moment."""
         self._metronome.reset()
+        self._stature.forget_nearness()
         self._paths.drop(np.ones(len(self._owners), bool))
         self._time, self._rest = -np.inf, np.inf
         self._tail: int | None = None
         """The variant that was found and may still be going on."""
-        self._tail_odds = self._tail_onset = 0.0
-        self._clear_evidence()
+        self._tail_odds = self._tail_onset = self._tail_rest = 0.0
+        self._log_odds, self._onsets = self._no_evidence
 
     def step(self, features: Features) -> Evidence:
         """Take in one picture's features."""
         if features.cut or features.operator_lost or not 0 <= features.time - self._time < 1.0:
-            self.reset()
+            self._interrupt()
         self._time = features.time
         if not features.operator_lost:
             tail = self._tail
@@ -95,13 +109,9 @@ class Recognizer:
                     break  # A later tick of the same picture must not hide the find.
         return Evidence(features.time, self._log_odds, self._onsets, features.operator_lost)
 
-    def _clear_evidence(self) -> None:
-        self._log_odds: Floats = np.full(self._displays, NO_EVIDENCE)
-        self._onsets: Floats = np.zeros(self._displays)
-
-    def _take(self, tick: Ticks) -> None:
-        self._clear_evidence()
-        if tick.moving[0]:
+    def _take(self, tick: Tick) -> None:
+        self._log_odds, self._onsets = self._no_evidence
+        if tick.speed > MOVING:
             self._rest = 0.0
             self._advance(tick)
             self._weigh(_DOUBT_MOVING)
@@ -111,37 +121,32 @@ class Recognizer:
         before, self._rest = self._rest, self._rest + self._repertoire.pace.tick
         if before < _END_TIME <= self._rest:
             self._weigh(_DOUBT_ENDED)
-        if self._rest > _TAIL_REST:
+        if self._rest > self._tail_rest:
             self._end_tail()
-        late = self._rest > self._pauses
-        self._paths.tokens[late, :, :, SCORE] -= _WAITING * self._repertoire.pace.tick
-        self._paths.drop(self._rest > 1.0 + 1.5 * self._pauses)
+        if before < self._forgotten:
+            late = self._rest > self._pauses
+            self._paths.tokens[late, :, :, SCORE] -= _WAITING * self._repertoire.pace.tick
+            self._paths.drop(self._rest > 1.0 + 1.5 * self._pauses)
 
-    def _advance(self, tick: Ticks) -> None:
-        count, paths = len(self._owners), self._paths
+    def _advance(self, tick: Tick) -> None:
         senses = self._repertoire.senses
-        motion = self._flow.log_evidence(tick.precision, tick.information)
-        motion = robust_ratios(motion, motion[:, 0], senses.flow_trust)[0, 1:].reshape(count, -1)
-        pose = self._pose.log_density(quadratic_terms(tick.pose))
-        pose = robust_ratios(pose, pose[:, 0], senses.pose_trust)[0, 1:].reshape(count, -1)
-        borrowed = (motion.max(axis=1) + pose.max(axis=1) - self._borrowing).max()
-        background = max(_GENERAL, borrowed)
-        entry = self._entry.copy()
-        earliest = tick.time[0] - self._longest
-        if self._tail is not None:
-            entry[self._tail] = earliest[self._tail] = -np.inf
-            before = paths.tokens[self._tail, :, :, SCORE].max()
-        step = float(distance(tick.speed)[0])
-        sure = min(float(tick.speed[0]) / _SURE, 1.0)
-        motion, pose = sure * (motion - background), sure * pose
-        paths.advance(motion, pose, entry, earliest, float(tick.time[0]), step)
-        if self._tail is not None:
-            scores = paths.tokens[..., SCORE]
-            credit = scores[self._tail].max()
-            scores[np.arange(count) != self._tail] -= max(credit - before, 0.0)
-            scores[self._tail] -= max(credit - _TAIL_CREDIT, 0.0)
-            if credit < 0:
-                self._end_tail()
+        motion, pose = _against_background(
+            self._flow.log_evidence(tick.precision[None], tick.information[None]),
+            self._pose.log_density(quadratic_terms(tick.pose[None])),
+            senses.flow_trust,
+            senses.pose_trust,
+            self._borrowing,
+            min(tick.speed / _SURE, 1.0),
+        )
+        entry, longest, tail = self._entry, self._longest, self._tail
+        if tail is not None:
+            entry, longest = entry.copy(), longest.copy()
+            entry[tail], longest[tail] = -np.inf, np.inf
+            before = self._paths.tokens[tail, :, :, SCORE].max()
+        step = distance(tick.speed)
+        self._paths.advance(motion, pose, entry, longest, tick.time, step, tick.log_size)
+        if tail is not None and self._paths.favour(tail, before, _TAIL_CREDIT) < 0:
+            self._end_tail()
 
     def _end_tail(self) -> None:
         if self._tail is not None:
@@ -149,33 +154,91 @@ class Recognizer:
             self._tail = None
 
     def _weigh(self, doubt: float) -> None:
-        """Odds = c·path / (1 + Σ (1 − c)·path of other displays), with c = P(it is whole).
-
-        log c = −doubt · ticks · (1 − progress), so a very good match may decide early.
-        """
-        scores, onsets, progress = self._paths.best(self._kinship, self._needs, self._lengths)
-        if self._tail is not None:
-            scores[self._tail] = -np.inf
-        log_whole = -doubt * self._stakes * (1 - progress)
-        whole = np.where(progress > _LEAST_PROGRESS, scores + log_whole, -np.inf)
-        if whole.max() <= 0:
+        """Report the paths that may be whole gestures, and start afresh if one surely is."""
+        best = self._paths.best(self._kinship, self._needs, self._lengths)
+        tail = -1 if self._tail is None else self._tail
+        odds = _log_odds(best, doubt, self._stakes, self._owners, tail)
+        candidates = [variant for variant, own in enumerate(odds.tolist()) if own > -np.inf]
+        if not candidates:
             return
-        unfinished = scores + np.log(1e-30 - np.expm1(log_whole))
-        odds = np.full(len(scores), NO_EVIDENCE)
-        for variant in np.flatnonzero(whole > 0).tolist():
-            rivals = unfinished[self._owners != self._owners[variant]]
-            odds[variant] = whole[variant] - np.logaddexp.reduce(rivals, initial=0.0)
+        scores, onsets, sizes, progress = best
+        sizes -= self._sizes
+        if not self._any_size:
+            self._doubt_sizes(candidates, odds, sizes, onsets)
+        for variant in candidates:
             self._report(variant, odds[variant], onsets[variant])
         found = int(odds.argmax())
-        lead = odds[found] - np.logaddexp.reduce(
-            odds[self._owners != self._owners[found]], initial=0.0
-        )
+        rivals = odds[self._owners != self._owners[found]]
+        lead = odds[found] - np.logaddexp.reduce(rivals, initial=0.0)
         if lead > _FOUND:
+            self._stature.follow(sizes[found])
             self._tail, self._tail_odds, self._tail_onset = found, lead, onsets[found]
+            # A gesture that was found before its end may yet hold still, as it was taught.
+            hold = self._repertoire.courses[found].pause if progress[found] < 1 else 0.0
+            self._tail_rest = _TAIL_REST + hold
             self._paths.drop(np.arange(len(scores)) != found)
             self._paths.tokens[found, :, :, SCORE] += _TAIL_CREDIT - scores[found]
+
+    def _doubt_sizes(
+        self, variants: list[int], odds: Floats, sizes: Floats, onsets: Floats
+    ) -> None:
+        """Lower the odds of those that are too small. None gains from the doubt about a better."""
+        doubt = 0.0
+        for variant in sorted(variants, key=lambda variant: -odds[variant]):
+            display = self._owners[variant]
+            doubt = max(doubt, self._stature.doubt(display, sizes[variant], onsets[variant]))
+            if _FOUND < odds[variant] <= _FOUND + doubt:
+                self._stature.hold_back(display, self._time)
+            odds[variant] -= doubt
 
     def _report(self, variant: int, log_odds: float, onset: float) -> None:
         display = self._owners[variant]
         if log_odds > self._log_odds[display]:
+            # Copies, as the evidence of earlier pictures holds these arrays.
+            self._log_odds, self._onsets = self._log_odds.copy(), self._onsets.copy()
             self._log_odds[display], self._onsets[display] = log_odds, onset
+
+
+@kernel
+def _against_background(
+    flow: Floats, pose: Floats, flow_trust: float, pose_trust: float, borrowing: Floats, sure: float
+) -> tuple[Floats, Floats]:
+    """What each state earns over the background in one tick, (variants, X) and (variants, W).
+
+    `flow` and `pose` are (1, 1 + states) log-likelihoods, with the broad Gaussian's first.
+    """
+    count = len(borrowing)
+    motions = robust_ratios(flow[:, 1:], flow[:, 0], flow_trust).reshape(count, -1)
+    poses = robust_ratios(pose[:, 1:], pose[:, 0], pose_trust).reshape(count, -1)
+    background = _GENERAL
+    for m in range(count):
+        for w in range(poses.shape[1]):
+            for x in range(motions.shape[1]):
+                background = max(background, motions[m, x] + poses[m, w] - borrowing[m])
+    for m in range(count):
+        for w in range(poses.shape[1]):
+            poses[m, w] *= sure
+        for x in range(motions.shape[1]):
+            motions[m, x] = sure * (motions[m, x] - background)
+    return motions, poses
+
+
+@kernel
+def _log_odds(best: Floats, doubt: float, stakes: Floats, owners: Integers, tail: int) -> Floats:
+    """(variants,) odds = c·path / (1 + Σ (1 − c)·path of other displays), with c = P(it is whole).
+
+    log c = −doubt · ticks · (1 − progress), so a very good match may decide early. The odds are 0
+    for the variant `tail`, and wherever c·path is under 1.
+    """
+    scores, progress = best[0], best[3]
+    out = np.empty(len(owners))
+    for m in range(len(owners)):
+        whole, rivals = scores[m] - doubt * stakes[m] * (1 - progress[m]), 0.0
+        out[m] = -np.inf
+        if m != tail and progress[m] > _LEAST_PROGRESS and whole > 0:
+            for other in range(len(owners)):
+                if other != tail and owners[other] != owners[m]:
+                    unfinished = 1e-30 - np.expm1(-doubt * stakes[other] * (1 - progress[other]))
+                    rivals = np.logaddexp(rivals, scores[other] + np.log(unfinished))
+            out[m] = whole - rivals
+    return out

@@ -8,11 +8,13 @@ and its size saturates.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from math import log
+from typing import NamedTuple
 
 import numpy as np
 
 from behavior_pomdp.arrays import Flags, Floats
+from behavior_pomdp.compiled import kernel
 from behavior_pomdp.vision.features import Features
 
 SHORTEST_TICK = 1 / 15
@@ -20,7 +22,7 @@ SHORTEST_TICK = 1 / 15
 _LONGEST_TICK = 0.125
 _SATURATION = 0.5
 """Share of the usual speed at which scaled flow is half of its limit."""
-_MOVING = 0.17
+MOVING = 0.17
 """Share of the usual speed from which a tick holds movement."""
 _LEAST_SPEED = 0.05
 """Spans a second. A slower usual speed would turn noise into gestures."""
@@ -49,26 +51,44 @@ class Pace:
         return cls(float(tick), max(float(usual), _LEAST_SPEED))
 
 
-@dataclass(frozen=True)
-class Ticks:
-    """A stretch of T ticks."""
+class Tick(NamedTuple):
+    """The pictures of one beat."""
 
     precision: Floats
-    """(T, d, d) J of the scaled flow."""
+    """(d, d) J of the scaled flow."""
     information: Floats
-    """(T, d) h of the scaled flow."""
+    """(d,) h of the scaled flow."""
     pose: Floats
-    """(T, k)."""
+    """(k,)."""
+    speed: float
+    """As a multiple of the usual speed."""
+    log_size: float
+    """Of the movement's radius in spans."""
+    time: float
+    """When it began, s."""
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """A stretch of T ticks: each field of `Tick`, with a first axis of T."""
+
+    precision: Floats
+    information: Floats
+    pose: Floats
     speed: Floats
-    """(T,) as a multiple of the usual speed."""
+    log_size: Floats
     time: Floats
-    """(T,) when each tick began, s."""
 
     def __len__(self) -> int:
         return len(self.speed)
 
     def __getitem__(self, which: slice | Flags | np.ndarray) -> "Ticks":
         return Ticks(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    @classmethod
+    def stacked(cls, ticks: Sequence[Tick]) -> "Ticks":
+        """One tick after another."""
+        return cls(*map(np.array, zip(*ticks, strict=True)))
 
     @classmethod
     def joined(cls, parts: Sequence["Ticks"]) -> "Ticks":
@@ -78,7 +98,7 @@ class Ticks:
     @property
     def moving(self) -> Flags:
         """(T,)."""
-        return self.speed > _MOVING
+        return self.speed > MOVING
 
     def flow(self) -> Floats:
         """(T, d) the most probable coefficients under a weak prior: (J + λI)⁻¹ h."""
@@ -108,8 +128,8 @@ class Metronome:
         self._parts: list[tuple[float, Features]] = []
         self._filled = 0.0
 
-    def step(self, features: Features) -> list[Ticks]:
-        """The ticks that this picture completes, each on its own."""
+    def step(self, features: Features) -> list[Tick]:
+        """The ticks that this picture completes."""
         done, left, tick = [], features.interval, self._pace.tick
         # The slack keeps a camera that runs at the tick's own rate from lagging by rounding.
         while left > 0 and self._filled + left >= 0.95 * tick:
@@ -122,23 +142,40 @@ class Metronome:
             self._filled += left
         return done
 
-    def _pooled(self, parts: list[tuple[float, Features]], time: float) -> Ticks:
-        total = sum(seconds for seconds, _ in parts)
-        precision: Any = 0.0
-        information: Any = 0.0
-        pose: Any = 0.0
-        speed = 0.0
+    def _pooled(self, parts: list[tuple[float, Features]], time: float) -> Tick:
+        total, last = sum(seconds for seconds, _ in parts), parts[-1][1]
+        sums = np.zeros(last.precision.shape), np.zeros(len(last.information))
+        pose, speed, log_size = np.zeros(len(last.pose)), 0.0, 0.0
         for seconds, f in parts:
             share, unit = seconds / total, f.speed + _SATURATION * self._pace.speed
-            precision = precision + share * _MEASUREMENTS * unit**2 * f.precision[None]
-            information = information + share * _MEASUREMENTS * unit * f.information[None]
-            pose = pose + share * f.pose[None]
+            _add(*sums, pose, f.precision, f.information, f.pose, share, unit)
             speed += share * f.speed / self._pace.speed
-        return Ticks(precision, information, pose, np.array([speed]), np.array([time]))
+            log_size += share * log(f.size)
+        return Tick(*sums, pose, speed, log_size, time)
+
+
+@kernel
+def _add(
+    precisions: Floats,
+    informations: Floats,
+    poses: Floats,
+    precision: Floats,
+    information: Floats,
+    pose: Floats,
+    share: float,
+    unit: float,
+) -> None:
+    """Add a `share` of one picture to the three sums, with its flow measured in `unit`."""
+    for i in range(len(information)):
+        informations[i] += share * _MEASUREMENTS * unit * information[i]
+        for j in range(len(information)):
+            precisions[i, j] += share * _MEASUREMENTS * unit**2 * precision[i, j]
+    for i in range(len(pose)):
+        poses[i] += share * pose[i]
 
 
 def ticks_of(take: Iterable[Features], pace: Pace) -> Ticks | None:
     """A whole take's ticks, or None if it is shorter than one."""
     metronome = Metronome(pace)
     ticks = [tick for features in take for tick in metronome.step(features)]
-    return Ticks.joined(ticks) if ticks else None
+    return Ticks.stacked(ticks) if ticks else None

@@ -53,7 +53,9 @@ def sampled_ticks(
     count = len(displays) * FRAMES
     precision = np.tile(_EXACT * np.eye(_FEATURES), (count, 1, 1))
     information = _EXACT * flow.reshape(count, -1)
-    return Ticks(precision, information, pose.reshape(count, -1), np.ones(count), np.zeros(count))
+    return Ticks(
+        precision, information, pose.reshape(count, -1), np.ones(count), *np.zeros((2, count))
+    )
 
 
 def as_sequences(ticks: Ticks, senses: Senses = SENSES) -> Sequences:

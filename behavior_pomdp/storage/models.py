@@ -65,6 +65,7 @@ def _pack(model: GestureModel) -> tuple[dict[str, Any], dict[str, Any]]:
         "shares": np.array([variant.share for variant in repertoire.variants]),
         "paths": np.array([course.paths for course in courses]),
         "courses": np.array([(c.length, c.pause, c.ticks, c.duration) for c in courses]),
+        "log_sizes": np.array([course.log_size for course in courses]),
         "examples": model.examples,
     }
     for chain in ("flow", "pose"):
@@ -130,7 +131,8 @@ def _repertoire(
     )
     paths, figures = array("paths", count, motions), array("courses", count, 4)
     _require(paths.min() >= 0 and figures.min() >= 0, "courses")
-    courses = tuple(Course(paths[v], *figures[v].tolist()) for v in range(count))
+    rows = np.column_stack([figures, array("log_sizes", count)]).tolist()
+    courses = tuple(Course(own, *row) for own, row in zip(paths, rows, strict=True))
     pace = Pace(**header["pace"])
     _require(0.01 <= pace.tick <= 1 and 0.001 <= pace.speed <= 1000, "pace")
     _require(len(header["trust"]) == 2 and all(0 <= t <= 1 for t in header["trust"]), "trust")

@@ -7,7 +7,6 @@ from behavior_pomdp.arrays import Picture
 from behavior_pomdp.storage.pictures import reduced
 from behavior_pomdp.teaching.bursts import LONGEST, REST, Burst, BurstFinder
 from behavior_pomdp.vision.features import Features, VisionSettings
-from behavior_pomdp.vision.rehearsal import rehearsal
 from behavior_pomdp.vision.tracker import Tracker
 
 Clip = list[tuple[float, Picture]]
@@ -44,10 +43,7 @@ class Watcher:
 
     def __init__(self, vision: VisionSettings = ANY_MOVEMENT, flip: bool = False) -> None:
         self.vision, self.flip = vision, flip
-        self._tracker = Tracker(vision, flip)
-        for time, picture in rehearsal():
-            self._tracker.step(picture, time)
-        self._tracker.reset()
+        self._tracker = Tracker(vision, flip).rehearsed()
         self._bursts = BurstFinder()
         self._pictures: deque[tuple[float, Picture]] = deque()
         self._stamp: float | None = None

@@ -4,17 +4,14 @@ The operator is whoever moves on the spot. Their *home* is where they have been 
 travels with the camera's motion. Whoever comes in from a side is a stranger until they stand.
 """
 
-from dataclasses import replace
-from math import copysign, exp
+from math import copysign, exp, inf
 
 import cv2
 import numpy as np
 
 from behavior_pomdp.arrays import Floats
-from behavior_pomdp.vision import movers
 from behavior_pomdp.vision.camera import CameraChange
-from behavior_pomdp.vision.movers import Disc, disc_of, find_movers, part_of
-from behavior_pomdp.vision.sampling import halve
+from behavior_pomdp.vision.movers import Disc, extent, faded, share_out
 
 TRAIL_TIME = 0.4
 """s: memory of the movement that the region covers. It is short, so that a gesture looks the
@@ -41,7 +38,8 @@ class Attention:
         self._strangers_were_at: float | None = None
         self._walking_speed = 0.0
         self._home: Disc | None = None
-        self._exemplar: Floats | None = None
+        self._exemplar: tuple[Floats, Disc] | None = None
+        """A picture, and the home in it."""
         self._rested = self._searched = 0.0
         self.lost = False
         self.focus: Disc | None = None
@@ -57,32 +55,33 @@ class Attention:
         self, scene: Floats, moved: Floats, camera: CameraChange, interval: float, guarded: bool
     ) -> Floats:
         """Return the part of `moved` to follow. Unless `guarded`, there are no strangers."""
-        decay = np.float32(exp(-interval / TRAIL_TIME))
-        self._trail = decay * camera.carried(self._trail, 0.5)
+        decay = exp(-interval / TRAIL_TIME)
+        self._trail = faded(self._trail, decay, camera.zoom, camera.shift)
         if self._strangers_were_at is not None:
             # Their trail walks on with them, so they are still known after passing behind someone.
-            walked = replace(camera, shift=camera.shift - self._walking_speed * interval)
-            self._strangers = decay * walked.carried(self._strangers, 0.5)
-        self._home, self.focus = _carried(self._home, camera), _carried(self.focus, camera)
+            walked = camera.shift - self._walking_speed * interval
+            self._strangers = faded(self._strangers, decay, camera.zoom, walked)
+        if camera.moved:
+            self._home, self.focus = _carried(self._home, camera), _carried(self.focus, camera)
         self._rested += interval
         if not guarded:
             self._home = self._strangers_were_at = None
 
-        coarse = halve(moved)
-        home = self._home.centre if self._home else 0j
-        labels, table = find_movers(coarse, self._trail, self._strangers, home)
-        own, strange = self._sort(table, guarded)
-        now = part_of(coarse, labels, own)
-        self._trail += now
+        home, reach = 0j, inf
+        if self._home is not None and self._rested < _PATIENCE:
+            home, reach = self._home.centre, max(3 * self._home.radius, 0.25 * self._columns)
+        own, coarse, strange, at_side = share_out(
+            moved, self._trail, self._strangers, home, reach, guarded
+        )
         if guarded:
-            if self._strangers_were_at is not None or 1 in strange:
-                self._follow_strangers(part_of(coarse, labels, strange), interval)
-            self._keep_home(scene, now, table, own, interval)
+            if strange or self._strangers_were_at is not None:
+                self._follow_strangers(strange, interval)
+            self._keep_home(scene, coarse, at_side, interval)
 
-        focus, mass = disc_of(self._trail)
+        centre, radius, mass = extent(self._trail)
         if mass > _LEAST_MASS:
-            self.focus = focus
-        return part_of(moved, labels, own)
+            self.focus = Disc(centre, radius)
+        return own
 
     def cut(self, scene: Floats, exemplar_source: Floats) -> None:
         """The picture jumped from `exemplar_source` to `scene`: look for the operator in it."""
@@ -90,35 +89,18 @@ class Attention:
         self._strangers.fill(0)
         self.focus = None
         if self._home is not None:
-            self._keep_exemplar(exemplar_source, self._home)
+            self._exemplar = exemplar_source, self._home
             self._search(scene)
 
     def lose(self) -> None:
         """Give the operator up."""
         self._home, self.lost = None, True
 
-    def _sort(self, table: Floats, guarded: bool) -> tuple[Floats, Floats]:
-        """1 or 0 for each mover: whether it is the operator's, and whether a stranger's."""
-        own, strange = np.ones(len(table)), np.zeros(len(table))
-        if not guarded:
-            return own, strange
-        reach = np.inf
-        if self._home is not None and self._rested < _PATIENCE:
-            reach = max(3 * self._home.radius, 0.25 * self._columns)
-        for i, (on_operator, on_stranger, at_side, _, distance) in enumerate(table.tolist()):
-            known = on_operator > 0.1
-            if on_stranger > 0.1 or (at_side and not known):
-                own[i], strange[i] = 0, 1
-            elif distance > reach and not known:
-                own[i] = 0
-        return own, strange
-
-    def _follow_strangers(self, now: Floats, interval: float) -> None:
-        """Extend the strangers' trail, and end it once they stay in one place."""
-        self._strangers += now
-        self._strangers_mass += float(now.sum())
-        disc, mass = disc_of(self._strangers)
-        place = disc.centre.real
+    def _follow_strangers(self, added: float, interval: float) -> None:
+        """Follow the strangers' trail, which grew by `added`, and end it once they stand."""
+        self._strangers_mass += added
+        centre, _, mass = extent(self._strangers)
+        place = centre.real
         if mass < _LEAST_MASS:
             self._strangers_were_at = None
             self._strangers.fill(0)
@@ -136,14 +118,14 @@ class Attention:
         """Distance from the middle, scene pixels, beyond which a person is half out of view."""
         return 0.38 * self._columns
 
-    def _keep_home(
-        self, scene: Floats, now: Floats, table: Floats, own: Floats, interval: float
-    ) -> None:
-        seen, mass = disc_of(now)
+    def _keep_home(self, scene: Floats, own: Floats, at_side: bool, interval: float) -> None:
+        centre, radius, mass = extent(own)
+        seen = Disc(centre, radius)
         self._own_mass += mass
         if mass > _LEAST_MASS:
-            if self._walks_out(seen, table, own):
-                self._follow_strangers(self._trail, interval)
+            if at_side and self._has_left_home(seen):
+                self._strangers += self._trail
+                self._follow_strangers(float(self._trail.sum()), interval)
                 self._trail.fill(0)
                 self._exemplar = None
                 self.lose()
@@ -163,43 +145,42 @@ class Attention:
             if abs(centre.real) > self._columns / 2 or abs(centre.imag) > self._rows / 2:
                 self.lose()
             elif abs(centre.real) < self._inner:
-                self._keep_exemplar(scene, self._home)
+                self._exemplar = scene, self._home
         elif self.lost:
             self._searched += interval
             if self._searched > _SEARCH_PERIOD:
                 self._search(scene)
 
-    def _walks_out(self, seen: Disc, table: Floats, own: Floats) -> bool:
-        """Whether something as tall as a person has gone from the home to a side."""
+    def _has_left_home(self, seen: Disc) -> bool:
         return (
             self._home is not None
             and abs(seen.centre.real) > self._inner
             and abs(seen.centre.real - self._home.centre.real) > 0.06 * self._columns
-            and bool((own * table[:, movers.AT_SIDE] * table[:, movers.HEIGHT] > 0.35).any())
         )
 
-    def _keep_exemplar(self, scene: Floats, home: Disc) -> None:
+    def _patch(self, scene: Floats, home: Disc) -> Floats:
         half = min(max(home.radius, 0.12 * self._columns), 0.3 * self._rows)
         x, y = home.centre.real + self._columns / 2, home.centre.imag + self._rows / 2
         top, left = max(round(y - half), 0), max(round(x - half), 0)
-        self._exemplar = scene[top : round(y + half) + 1, left : round(x + half) + 1]
+        return scene[top : round(y + half) + 1, left : round(x + half) + 1]
 
     def _search(self, scene: Floats) -> None:
         """Put the home where the exemplar matches, or give the operator up."""
         self._searched = 0.0
         self.lose()
-        # A blank exemplar correlates perfectly with anything.
-        if self._exemplar is None or self._exemplar.size < 16 or self._exemplar.std() < 2:
+        patch = None if self._exemplar is None else self._patch(*self._exemplar)
+        # A blank patch correlates perfectly with anything.
+        if patch is None or patch.size < 16 or patch.std() < 2:
             return
-        scores = cv2.matchTemplate(scene, self._exemplar, cv2.TM_CCOEFF_NORMED)
+        scores = cv2.matchTemplate(scene, patch, cv2.TM_CCOEFF_NORMED)
         _, best, _, (left, top) = cv2.minMaxLoc(scores)
         if best > _LIKENESS:
-            rows, columns = self._exemplar.shape
+            rows, columns = patch.shape
             centre = complex(left + (columns - self._columns) / 2, top + (rows - self._rows) / 2)
             self._home, self.lost = Disc(centre, max(rows, columns) / 2), False
 
 
 def _carried(disc: Disc | None, camera: CameraChange) -> Disc | None:
-    if disc is None or not camera.moved:
-        return disc
+    if disc is None:
+        return None
     return Disc((disc.centre - camera.shift) / camera.zoom, disc.radius / abs(camera.zoom))

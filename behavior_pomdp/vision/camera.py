@@ -1,12 +1,12 @@
 """The camera's own part in the change between two pictures: its motion and its exposure."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.compiled import kernel
-from behavior_pomdp.vision.sampling import Pyramid, gradients, halve, warp
+from behavior_pomdp.vision.sampling import Pyramid, carry, gradients, halve
 
 CELLS = 7
 """The picture is judged in CELLS × CELLS parts, each of which has one vote."""
@@ -16,8 +16,7 @@ _STILL = 0.04
 """Displacement, scene pixels, under which a cell stands still."""
 
 
-@dataclass(frozen=True)
-class CameraChange:
+class CameraChange(NamedTuple):
     """new(p) ≈ gain · old(zoom · p + shift) + bias, on the background."""
 
     zoom: complex = 1 + 0j
@@ -32,12 +31,6 @@ class CameraChange:
         """False for a camera that stands."""
         return self.zoom != 1 or self.shift != 0
 
-    def carried(self, image: Floats, level: float = 1.0) -> Floats:
-        """An old map, of `level` pixels to a scene pixel, at the places of the new picture."""
-        if not self.moved:
-            return image
-        return warp(image, self.shift * level, self.zoom, self.zoom * 1j, *image.shape)
-
 
 def measure_camera(old: Pyramid, new: Pyramid) -> tuple[CameraChange, bool]:
     """Fit the change, and say whether the new picture has a textured background.
@@ -45,29 +38,43 @@ def measure_camera(old: Pyramid, new: Pyramid) -> tuple[CameraChange, bool]:
     Only texture spread over the picture counts as background. A lone hand on a plain ground
     would otherwise pass for the camera, and its gesture would be taken out.
     """
-    gain, bias = _fit_exposure(old.coarsest, new.coarsest)
-    standing = CameraChange(gain=gain, bias=bias)
-    cells = _cell_sums(old.scene, new.scene, gain, bias)
-    textured, still = _judge_cells(cells)
-    if not _is_spread(textured):
-        return standing, False
-    if _is_spread(still) and 2 * still.sum() > textured.sum():
-        return standing, True
+    zoom, shift, gain, bias, textured = _measure(*old[1:], *new[1:])
+    return CameraChange(zoom, shift, gain, bias), textured
 
-    change = standing
-    for attempt, level in enumerate((0.25, 0.5, 0.5)):
-        before, after = (old.coarse, new.coarse) if attempt else (old.coarsest, new.coarsest)
-        before = change.carried(before, level)
+
+@kernel
+def _measure(
+    old: Floats,
+    old_coarse: Floats,
+    old_coarsest: Floats,
+    new: Floats,
+    new_coarse: Floats,
+    new_coarsest: Floats,
+) -> tuple[complex, complex, float, float, bool]:
+    gain, bias = _fit_exposure(old_coarsest, new_coarsest)
+    textured, still = _judge_cells(_cell_sums(old, new, gain, bias))
+    textured_cells, in_room = _spread(textured)
+    still_cells, stands = _spread(still)
+    standing = 1 + 0j, 0j, gain, bias, in_room
+    if not in_room or (stands and 2 * still_cells > textured_cells):
+        return standing
+
+    zoom, shift = 1 + 0j, 0j
+    for attempt in range(3):
+        level = 0.5 if attempt else 0.25
+        before = carry(old_coarse if attempt else old_coarsest, zoom, shift * level)
+        after = new_coarse if attempt else new_coarsest
         if attempt == 2:
             # Pictures that are out of line look as if contrast had fallen, so fit it again.
-            gain, bias = _fit_exposure(halve(before), new.coarsest)
+            gain, bias = _fit_exposure(halve(before), new_coarsest)
         cells = _cell_sums(before, after, gain, bias)
-        zoom, shift, agreeing = _fit_similarity(cells, len(after), after.shape[1], attempt > 0)
-        shift = change.shift + change.zoom * shift / level
-        change = CameraChange(change.zoom * (1 + zoom), shift, gain, bias)
+        growth, step, agreeing = _fit_similarity(cells, len(after), after.shape[1], attempt > 0)
+        zoom, shift = zoom * (1 + growth), shift + zoom * step * (1 / level)
+    agreeing_cells, convincing = _spread(agreeing)
     # A fit with little support must at least be in a picture that is textured nearly all over.
-    convincing = _is_spread(agreeing) or (textured.mean() > 0.65 and agreeing.sum() > still.sum())
-    return (change if convincing else standing), True
+    if convincing or (textured_cells > 0.65 * CELLS**2 and agreeing_cells > still_cells):
+        return zoom, shift, gain, bias, in_room
+    return standing
 
 
 @kernel
@@ -143,14 +150,17 @@ def _judge_cells(cells: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _is_spread(chosen: Floats) -> bool:
-    """Whether the chosen cells lie on both sides of the picture, as only a background does."""
-    left = right = 0.0
-    # Hands and bodies reach in from below, so the bottom row does not count.
-    for row in range(CELLS - 1):
-        left += chosen[row, 0] + chosen[row, 1]
-        right += chosen[row, CELLS - 1] + chosen[row, CELLS - 2]
-    return min(left, right) >= 4 and left + right >= 13
+def _spread(chosen: Floats) -> tuple[float, bool]:
+    """How many cells are chosen, and whether they lie on both sides, as only a background does."""
+    count = left = right = 0.0
+    for row in range(CELLS):
+        for column in range(CELLS):
+            count += chosen[row, column]
+        # Hands and bodies reach in from below, so the bottom row does not count.
+        if row < CELLS - 1:
+            left += chosen[row, 0] + chosen[row, 1]
+            right += chosen[row, CELLS - 1] + chosen[row, CELLS - 2]
+    return count, min(left, right) >= 4 and left + right >= 13
 
 
 @kernel

@@ -4,8 +4,7 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.compiled import kernel
-from behavior_pomdp.vision.camera import CameraChange
-from behavior_pomdp.vision.sampling import gradients
+from behavior_pomdp.vision.sampling import carry, gradients
 
 _NOISE = 2.5
 """Change of a scene pixel, grey levels, that sensor noise and compression can cause."""
@@ -19,25 +18,17 @@ _CONTRAST = 5.0
 """Change, grey levels, that counts half on a surface without texture."""
 
 
-def movement_map(old: Floats, new: Floats, camera: CameraChange) -> Floats:
-    """How surely each pixel of the scene level moved, from 0 to 1, whatever its contrast."""
-    return _movement(
-        old, camera.carried(old), new, camera.zoom, camera.shift, camera.gain, camera.bias
-    )
-
-
 @kernel
-def _movement(
-    old: Floats,
-    carried: Floats,
-    new: Floats,
-    zoom: complex,
-    shift: complex,
-    gain: float,
-    bias: float,
-) -> Floats:
-    """m = (e / (e + contrast + |∇f|))², where e is the change beyond noise and slip."""
+def movement_map(
+    old: Floats, new: Floats, zoom: complex, shift: complex, gain: float, bias: float
+) -> tuple[Floats, float]:
+    """How surely each scene pixel moved, from 0 to 1, and the share of them that clearly did.
+
+    The last four arguments are a `CameraChange`. m = (e / (e + contrast + |∇f|))², where e is the
+    change beyond noise and slip, so that strong and faint edges count alike.
+    """
     rows, columns = new.shape
+    carried = carry(old, zoom, shift)
     dx, dy = gradients(carried, new)
     moved = np.zeros((rows, columns), np.float32)
     reach = abs(shift) + abs(zoom - 1) * columns / 2
@@ -46,6 +37,7 @@ def _movement(
     slip = np.float32(_SLIP + _PARALLAX * reach)
     noise = np.float32(_NOISE + 40 * abs(gain - 1) + 0.2 * abs(bias))
     scale, offset, zero = np.float32(gain), np.float32(bias), np.float32(0)
+    clear = 0
     for y in range(margin, rows - margin):
         for x in range(margin, columns - margin):
             column = np.uint32(x)
@@ -58,4 +50,5 @@ def _movement(
             excess = max(change - noise - slip * slope, zero)
             sure = excess / (excess + np.float32(_CONTRAST) + slope)
             moved[y, column] = sure * sure
-    return moved
+            clear += sure * sure > np.float32(0.1)
+    return moved, clear / moved.size

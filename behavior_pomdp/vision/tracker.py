@@ -1,19 +1,17 @@
 """The first stage: from a stream of pictures to flow and pose statistics of the operator."""
 
-from dataclasses import replace
 from math import exp
 
 import cv2
-import numpy as np
 
-from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.arrays import Picture
 from behavior_pomdp.vision.attention import Attention
-from behavior_pomdp.vision.camera import CameraChange, measure_camera
+from behavior_pomdp.vision.camera import measure_camera
 from behavior_pomdp.vision.features import SPAN, Features, VisionSettings
-from behavior_pomdp.vision.flow import GRID, PATCH, FlowProjector, estimate_flow
 from behavior_pomdp.vision.movement import movement_map
-from behavior_pomdp.vision.sampling import Pyramid, build_pyramid, halve, shrink, smooth, warp
-from behavior_pomdp.vision.zernike import zernike_basis
+from behavior_pomdp.vision.region import Region, RegionMeter
+from behavior_pomdp.vision.rehearsal import rehearsal
+from behavior_pomdp.vision.sampling import Pyramid, build_pyramid, shrink
 
 SHORTEST_INTERVAL = 0.05
 """s. Flow is measured over at least this, so that slow movement shows at any frame rate."""
@@ -29,11 +27,6 @@ _REGION_RADII = 2.0
 _MARGIN = 2.0
 _LEAST_RADIUS = 6.0
 """Scene pixels."""
-_FAINT = 0.3
-"""Sum of the movement mask at which speed and pose count half. Below it they fade to 0."""
-_STATIC_SHARE = 0.02
-"""Weight of flow where nothing moved. It is enough to measure stillness, and too little for
-the clutter behind a hand to dilute the hand's motion."""
 
 
 class Tracker:
@@ -43,8 +36,7 @@ class Tracker:
         # On pictures this small, OpenCV's workers spin for longer than they work.
         cv2.setNumThreads(1)
         self._settings, self._flip = settings, flip
-        self._flow = FlowProjector(settings.flow_order)
-        self._pose_basis = zernike_basis(settings.pose_order, GRID).astype(np.float32)
+        self._meter = RegionMeter(settings)
         self._blank = Features.blank(settings)
         self.reset()
 
@@ -55,6 +47,13 @@ class Tracker:
         self._blind = False
         self._attention = Attention((2, 2))
         self._box = self._blank.box
+
+    def rehearsed(self) -> "Tracker":
+        """This tracker, reset, with all its code compiled, so that no later picture has to wait."""
+        for time, picture in rehearsal():
+            self.step(picture, time)
+        self.reset()
+        return self
 
     @property
     def in_room(self) -> bool:
@@ -91,7 +90,8 @@ class Tracker:
 
     def _without_flow(self, time: float, cut: bool = False) -> Features:
         lost = self._attention.lost or self._blind
-        return replace(self._blank, time=time, box=self._box, operator_lost=lost, cut=cut)
+        nothing = self._blank.precision, self._blank.information, self._blank.pose
+        return Features(time, 0.0, *nothing, self._box, lost, cut=cut)
 
     def _measure(self, old: Pyramid, new: Pyramid, time: float, interval: float) -> Features | None:
         """The features, or None if the new picture does not follow from the old one."""
@@ -102,69 +102,34 @@ class Tracker:
         memory = exp(-interval / _ROOM_TIME)
         self._room_votes = memory * self._room_votes + textured
         self._votes = memory * self._votes + 1
-        moved = movement_map(old.scene, new.scene, camera)
-        changed = np.count_nonzero(moved > 0.1) / moved.size
+        moved, changed = movement_map(old.scene, new.scene, *camera)
         jump, self._changed = changed - 2 * self._changed, changed
         if self._blind or changed > 0.35 or jump > 0.13:
             return None
 
-        centre, half_width, half_height = self._fixed_region(new.scene.shape)
+        focus = None
         if self._settings.region == "track":
             guarded = self.in_room and not self._settings.close_up
             moved = self._attention.step(new.scene, moved, camera, interval, guarded)
-            if self._attention.focus is not None:
-                centre = self._attention.focus.centre
-                radius = _REGION_RADII * self._attention.focus.radius
-                half_width = half_height = max(radius + _MARGIN, _LEAST_RADIUS)
-        across, down = complex(2 * half_width / PATCH), 2j * half_height / PATCH
-        before = _patch(old, centre, across, down, camera)
-        mask = smooth(halve(warp(moved, centre, across, down, PATCH, PATCH)))
-        field, unexplained = estimate_flow(before, _patch(new, centre, across, down, None))
-
-        mass = float(mask.sum())
-        step = float((mask * np.hypot(field[0], field[1])).sum()) / (mass + _FAINT) / (PATCH / 2)
+            focus = self._attention.focus
+        if focus is None:
+            region, size = self._fixed_region(*new.scene.shape), 1.0
+        else:
+            radius = max(_REGION_RADII * focus.radius + _MARGIN, _LEAST_RADIUS)
+            region, size = Region(focus.centre, radius, radius), max(focus.radius, 1) / SPAN
+        precision, information, pose, step, unexplained = self._meter.measure(
+            old, new, moved, region, camera, interval
+        )
         # Movement gathers speed. Much that appears at once, and far or unexplained, is a cut.
         if (jump > 0.025 and unexplained > 0.5) or (jump > 0.05 and max(unexplained, step) > 0.3):
             return None
-        shares = (mask + np.float32(_STATIC_SHARE)) / np.float32(mass + _STATIC_SHARE * GRID**2)
-        precision, information = self._flow.project(field, shares)
-        pixels = interval * SPAN / abs(across)  # moved in this interval, at a span a second
-        rows, columns = new.scene.shape
-        self._box = 0.5 + np.array(
-            [
-                (centre.real - half_width) / columns,
-                (centre.imag - half_height) / rows,
-                (centre.real + half_width) / columns,
-                (centre.imag + half_height) / rows,
-            ]
-        )
-        return Features(
-            time=time,
-            interval=interval,
-            precision=precision * pixels**2,
-            information=information * pixels,
-            pose=(mask.ravel() @ self._pose_basis).astype(np.float64) / (mass + _FAINT),
-            box=self._box,
-            operator_lost=self._attention.lost or self._blind,
-            speed=step * half_width / SPAN / interval,
-        )
+        self._box = region.box(*new.scene.shape)
+        speed = step * region.half_width / SPAN / interval
+        lost = self._attention.lost
+        return Features(time, interval, precision, information, pose, self._box, lost, speed, size)
 
-    def _fixed_region(self, shape: tuple[int, ...]) -> tuple[complex, float, float]:
-        """Centre, half-width and half-height in scene pixels."""
-        rows, columns = shape
+    def _fixed_region(self, rows: int, columns: int) -> Region:
         whole = (0.0, 0.0, 1.0, 1.0)
         left, top, right, bottom = self._settings.box if self._settings.region == "fixed" else whole
         centre = complex((left + right - 1) * columns, (top + bottom - 1) * rows) / 2
-        return centre, (right - left) * columns / 2, (bottom - top) * rows / 2
-
-
-def _patch(
-    pyramid: Pyramid, centre: complex, across: complex, down: complex, camera: CameraChange | None
-) -> Floats:
-    """The region at PATCH × PATCH, as the camera would show it after its change."""
-    image, level = (pyramid.detail, 2) if abs(across) < 1 else (pyramid.scene, 1)
-    camera = camera or CameraChange()
-    scale = level * camera.zoom
-    origin = scale * centre + level * camera.shift
-    patch = warp(image, origin, scale * across, scale * down, PATCH, PATCH)
-    return np.float32(camera.gain) * patch + np.float32(camera.bias)
+        return Region(centre, (right - left) * columns / 2, (bottom - top) * rows / 2)

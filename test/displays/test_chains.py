@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from behavior_pomdp.displays.chains import Chains, forward_backward
-from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, Paths
+from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, SIZE, Paths
 
 
 def random_chains(rng, poses, motions):
@@ -72,11 +72,11 @@ def test_token_passing_finds_the_best_path_from_any_start(seed):
     rng = np.random.default_rng(seed)
     chains, entry = random_chains(rng, 2, 2), -1.5
     log_motion, log_pose = rng.normal(0.7, 1, (2, 5, 2))
-    distances = rng.uniform(0.5, 2, 5)
+    distances, sizes = rng.uniform(0.5, 2, (2, 5))
     paths = Paths([chains])
     for t in range(5):
         logs = log_motion[t, None], log_pose[t, None]
-        paths.advance(*logs, np.array([entry]), np.zeros(1), float(t), distances[t])
+        paths.advance(*logs, np.array([entry]), np.full(1, 9.0), float(t), distances[t], sizes[t])
 
     for end in np.ndindex(2, 2):
         score, start, path = max(
@@ -87,5 +87,6 @@ def test_token_passing_finds_the_best_path_from_any_start(seed):
         )
         token = paths.tokens[0][end]
         assert (token[SCORE], token[ONSET]) == pytest.approx((score, start))
+        assert token[SIZE] == pytest.approx(distances[start:] @ sizes[start:])
         covered = np.bincount([x for _, x in path], distances[start:], minlength=2)
         np.testing.assert_allclose(token[COVERED:], covered)

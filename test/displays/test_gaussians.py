@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from behavior_pomdp.displays.gaussians import Gaussians, quadratic_terms
-from behavior_pomdp.vision.flow import GRID, PROJECTION_NOISE, FlowProjector
+from behavior_pomdp.vision.flow import GRID, PROJECTION_NOISE, project_flow
 
 
 def spread(rng, d, count, rank=None):
@@ -21,7 +21,7 @@ def test_flow_likelihood_equals_direct_integration():
         field[:, y, x], shares[y, x] = [*mean, inverse[0, 0], inverse[0, 1], inverse[1, 1]], 1
         pixels.append((mean, covariance + PROJECTION_NOISE * np.eye(2)))
     states = Gaussians(rng.normal(size=(3, 2)), spread(rng, 2, 3) + 0.1 * np.eye(2))
-    precision, information = FlowProjector(order=0).project(field, shares)
+    precision, information = project_flow(field, shares, np.ones((1, GRID**2), np.float32))
 
     ours = states.log_evidence(precision[None], information[None])[0]
     moments = states.posterior_moments(precision[None], information[None], np.ones((1, 3)))

@@ -23,7 +23,9 @@ def generated_takes(rng, kinds, blur=1.0):
         precision = 10 * roots @ roots.transpose(0, 2, 1)
         information = np.einsum("tij,tj->ti", precision, points[:, :6])
         steps = np.arange(len(points), dtype=float)
-        takes.append(Ticks(precision, information, points[:, 6:], np.ones(len(points)), steps))
+        takes.append(
+            Ticks(precision, information, points[:, 6:], np.ones(len(points)), 0 * steps, steps)
+        )
     return takes
 
 
@@ -93,7 +95,7 @@ def test_a_display_explains_its_own_samples_best():
     for kind in kinds:
         flow, pose = repertoire.sample(kind, 15, rng)
         exact = np.tile(100 * np.eye(6), (15, 1, 1))
-        samples.append(Ticks(exact, 100 * flow, pose, np.ones(15), np.arange(15.0)))
+        samples.append(Ticks(exact, 100 * flow, pose, np.ones(15), np.zeros(15), np.arange(15.0)))
     assert repertoire.log_likelihoods(samples).argmax(axis=1).tolist() == kinds
 
 
@@ -105,7 +107,7 @@ def test_steady_movement_gives_the_same_ticks_at_any_frame_rate(intervals):
         flow = np.array([2.0, -1.0])
         features = Features(time, interval, np.eye(2), flow, np.ones(1), np.zeros(4), False, 2.0)
         ticks += metronome.step(features)
-    ticks = Ticks.joined(ticks)
+    ticks = Ticks.stacked(ticks)
     assert abs(len(ticks) - time / 0.1) <= 1.01
     np.testing.assert_allclose(ticks.flow(), np.tile(ticks.flow()[0], (len(ticks), 1)))
     np.testing.assert_allclose(ticks.speed, 2.0)

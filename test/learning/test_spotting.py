@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+import cv2
 import numpy as np
 import pytest
 
@@ -37,7 +38,7 @@ def performance(operator, actions, spans):
 )
 def test_each_gesture_is_spotted_once_and_in_time(model, fps, person, kept):
     spans, rng = [], np.random.default_rng(0)
-    frames = performance(GeneratedOperator(seed=3, fps=fps, person=person), ACTIONS, spans)
+    frames = performance(GeneratedOperator(seed=4, fps=fps, person=person), ACTIONS, spans)
     found = list(api.replay(model, (frame for frame in frames if rng.random() < kept)))
     assert [decision.action for decision in found] == list(ACTIONS)
     assert all(start < d.time < end + 0.75 for d, (start, end) in zip(found, spans, strict=True))
@@ -46,6 +47,24 @@ def test_each_gesture_is_spotted_once_and_in_time(model, fps, person, kept):
 def test_fidgets_like_those_taught_as_none_are_no_command(model):
     frames = performance(GeneratedOperator(seed=4), ["none"] * 8, [])
     assert list(api.replay(model, frames)) == []
+
+
+def test_a_forearm_is_not_taken_for_a_whole_arm_even_without_none_takes(without_none):
+    operator, spans = GeneratedOperator(seed=4), []
+    frames = performance(operator, ["none", "none", "left"] * 6, spans)
+    moves = [d.action for d in api.replay(without_none, frames) if d.action != "stop"]
+    assert moves == ["left"] * 6
+
+
+def test_an_operator_who_steps_back_is_obeyed_by_the_second_try(model):
+    away = np.array([[0.62, 0, 61], [0, 0.62, 46]])
+    spans, actions = [], ["left", "left", "right", "forward", "stop"]
+    frames = (
+        (time, cv2.warpAffine(picture, away, (320, 240), borderMode=cv2.BORDER_REPLICATE))
+        for time, picture in performance(GeneratedOperator(seed=3), actions, spans)
+    )
+    found = list(api.replay(model, frames))
+    assert [d.action for d in found if d.time > spans[1][0]] == actions[1:]
 
 
 def test_passers_by_and_turning_are_no_command_even_without_none_takes(without_none):

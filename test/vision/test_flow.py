@@ -4,10 +4,12 @@ import pytest
 
 from behavior_pomdp.vision.camera import measure_camera
 from behavior_pomdp.vision.features import VisionSettings
-from behavior_pomdp.vision.flow import GRID, PATCH, FlowProjector, estimate_flow
-from behavior_pomdp.vision.sampling import build_pyramid
+from behavior_pomdp.vision.flow import GRID, PATCH, PROJECTION_NOISE, estimate_flow, project_flow
+from behavior_pomdp.vision.sampling import build_pyramid, shrink
 from behavior_pomdp.vision.tracker import Tracker
 from behavior_pomdp.vision.zernike import zernike_basis
+
+EVERYWHERE = np.ones((GRID, GRID), np.float32)
 
 
 def texture(seed, width, height, grain):
@@ -31,15 +33,51 @@ def test_the_basis_is_orthonormal_on_the_disc():
 @pytest.mark.parametrize("shift", [(0.3, 0.0), (-1.5, 1.0), (3.0, -2.5)])
 def test_flow_finds_a_shift(shift):
     old = texture(0, PATCH, PATCH, 5)
-    field, unexplained = estimate_flow(old, moved(old, shift))
+    field, unexplained = estimate_flow(old, moved(old, shift), EVERYWHERE)
     np.testing.assert_allclose(np.median(field[:2], axis=(1, 2)), shift, atol=0.15)
     assert unexplained < 0.2
 
 
+def test_clutter_does_not_hold_back_the_flow_of_a_thin_arm():
+    old, new = texture(0, PATCH, PATCH, 3), texture(0, PATCH, PATCH, 3)
+    old[:, 13:16] = new[:, 15:18] = 250
+    mask = np.zeros_like(EVERYWHERE)
+    mask[:, 6:9] = 1
+    masked, plain = (estimate_flow(old, new, m)[0][0, :, 7].mean() for m in (mask, EVERYWHERE))
+    assert abs(masked - 2) < min(0.25, abs(plain - 2))
+
+
+def test_the_projection_is_the_sum_over_all_vectors():
+    old, rng = texture(0, PATCH, PATCH, 5), np.random.default_rng(0)
+    field, _ = estimate_flow(old, moved(old, (1.0, 0.5), 1.1), EVERYWHERE)
+    shares, basis = rng.random((GRID, GRID), np.float32), rng.random((3, GRID**2), np.float32)
+    precision, information = np.zeros((6, 6)), np.zeros(6)
+    for share, functions, (u, v, xx, xy, yy) in zip(
+        shares.ravel(), basis.T, field.reshape(5, -1).T.astype(float), strict=True
+    ):
+        covariance = PROJECTION_NOISE * np.eye(2) + np.linalg.inv([[xx, xy], [xy, yy]])
+        rows = np.kron(np.eye(2), functions)
+        weighted = share * rows.T @ np.linalg.inv(covariance)
+        precision, information = precision + weighted @ rows, information + weighted @ (u, v)
+    ours = project_flow(field, shares, basis)
+    np.testing.assert_allclose(ours[0], precision, rtol=1e-3, atol=1e-3)
+    np.testing.assert_allclose(ours[1], information, rtol=1e-3)
+
+
+@pytest.mark.parametrize("size", [(320, 240), (640, 480), (801, 601), (1920, 1080), (720, 1280)])
+def test_shrinking_is_close_to_the_mean_of_each_area(size):
+    colour = np.dstack([texture(seed, *size, size[1] // 10) for seed in range(3)]).astype(np.uint8)
+    grey = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
+    for picture in (colour, grey, np.pad(grey, ((0, 0), (0, 3)))[:, :-3]):
+        small = shrink(picture, False)
+        exact = cv2.resize(grey, small.shape[::-1], interpolation=cv2.INTER_AREA)
+        assert cv2.absdiff(small, exact).mean() < 1.2
+
+
 def test_an_edge_says_nothing_about_motion_along_itself():
     old = np.tile(texture(1, PATCH, PATCH, 5)[0], (PATCH, 1))
-    field, _ = estimate_flow(old, moved(old, (1.0, 0.0)))
-    precision, information = FlowProjector(0).project(field, np.ones((GRID, GRID), np.float32))
+    field, _ = estimate_flow(old, moved(old, (1.0, 0.0)), EVERYWHERE)
+    precision, information = project_flow(field, EVERYWHERE, EVERYWHERE.reshape(1, -1))
     assert information[0] / precision[0, 0] == pytest.approx(1.0, abs=0.1)
     assert precision[1, 1] < 1e-6 * precision[0, 0]
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MOST_GESTURES = 40
 """For the course, which needs about ten, and more on a machine that falls behind its pace."""
-_TEACHING_PLACES = {"robot": 3 + 0j, "fixed": HOMES["operator"]}
+_TEACHING_PLACES = {"robot": 3.5 + 0j, "fixed": HOMES["operator"]}
 _REST = 0.25
 """Seconds before and after the movement in a take."""
 _REACTION = 1.0

@@ -9,5 +9,5 @@ float64[] pose        # (k) projection of the region's configuration
 float64[] box         # (4) left, top, right and bottom of the region, as fractions of the picture
 bool operator_lost
 float64 speed         # mean speed of what moves in the region, in the same unit
-float64 size          # radius of the recent movement, in quarters of the picture width
+float64 size          # radius of what moves, in quarters of the picture width
 bool cut              # this picture does not follow from the one before

@@ -33,7 +33,7 @@ _SURE = 0.5
 """Share of the usual speed under which a tick's evidence fades, so that swaying adds up to none."""
 _ENOUGH = 0.75
 """Share of its usual distance from which a state counts as covered."""
-_LEAST_PROGRESS = 0.4
+_LEAST_PROGRESS = 0.5
 _DOUBT_MOVING = 5.3
 _DOUBT_ENDED = 0.9
 """Nats for each tick that is missing from the course, while movement goes on and once it ends."""
@@ -54,7 +54,7 @@ _TAIL_REST = 0.75
 class Recognizer:
     """Turns features into evidence. `idle` (displays,) marks those that mean "no command".
 
-    With `any_size`, a gesture may be smaller than expected, as that of a hand held close may.
+    With `any_size`, a gesture may have any size, as that of a hand held close may.
     """
 
     def __init__(self, repertoire: Repertoire, idle: Flags, any_size: bool = False) -> None:
@@ -126,6 +126,9 @@ class Recognizer:
         if before < self._forgotten:
             late = self._rest > self._pauses
             self._paths.tokens[late, :, :, SCORE] -= _WAITING * self._repertoire.pace.tick
+            scores = self._paths.tokens[..., SCORE]
+            # A path with no lead over a fresh start would only lend the next gesture a false onset.
+            scores[scores < _ENTRY] = -np.inf
             self._paths.drop(self._rest > 1.0 + 1.5 * self._pauses)
 
     def _advance(self, tick: Tick) -> None:
@@ -182,7 +185,7 @@ class Recognizer:
     def _doubt_sizes(
         self, variants: list[int], odds: Floats, sizes: Floats, onsets: Floats
     ) -> None:
-        """Lower the odds of those that are too small. None gains from the doubt about a better."""
+        """Lower the odds of those of an unlikely size. None gains from the doubt about a better."""
         doubt = 0.0
         for variant in sorted(variants, key=lambda variant: -odds[variant]):
             display = self._owners[variant]

@@ -4,7 +4,7 @@ The operator is whoever moves on the spot. Their *home* is where they have been 
 travels with the camera's motion. Whoever comes in from a side is a stranger until they stand.
 """
 
-from math import copysign, exp, inf
+from math import copysign, exp, inf, sqrt
 
 import cv2
 import numpy as np
@@ -13,9 +13,14 @@ from behavior_pomdp.arrays import Floats
 from behavior_pomdp.vision.camera import CameraChange
 from behavior_pomdp.vision.movers import Disc, extent, faded, share_out
 
-TRAIL_TIME = 0.4
+_TRAIL_TIME = 0.4
+"""s: memory of where each party has moved."""
+_FOCUS_TIME = 0.4
+_FOCUS_TIME_AT_REST = 0.2
 """s: memory of the movement that the region covers. It is short, so that a gesture looks the
 same whatever came before it."""
+_SLOWING = 0.3
+"""Share of the recent movement under which the operator is coming to rest."""
 _HOME_TIME = 3.0
 """s of movement over which the home follows the operator."""
 _PATIENCE = 3.0
@@ -44,6 +49,9 @@ class Attention:
         self.lost = False
         self.focus: Disc | None = None
         """Centroid and spread of the movement that is followed."""
+        self.spread = 0.0
+        """Radius of the last picture's movement alone, scene pixels."""
+        self._focus_mass = 0.0
         self._own_mass = self._strangers_mass = 0.0
 
     @property
@@ -55,7 +63,7 @@ class Attention:
         self, scene: Floats, moved: Floats, camera: CameraChange, interval: float, guarded: bool
     ) -> Floats:
         """Return the part of `moved` to follow. Unless `guarded`, there are no strangers."""
-        decay = exp(-interval / TRAIL_TIME)
+        decay = exp(-interval / _TRAIL_TIME)
         self._trail = faded(self._trail, decay, camera.zoom, camera.shift)
         if self._strangers_were_at is not None:
             # Their trail walks on with them, so they are still known after passing behind someone.
@@ -73,21 +81,20 @@ class Attention:
         own, coarse, strange, at_side = share_out(
             moved, self._trail, self._strangers, home, reach, guarded
         )
+        centre, self.spread, mass = extent(coarse)
+        seen = Disc(centre, self.spread)
         if guarded:
             if strange or self._strangers_were_at is not None:
                 self._follow_strangers(strange, interval)
-            self._keep_home(scene, coarse, at_side, interval)
-
-        centre, radius, mass = extent(self._trail)
-        if mass > _LEAST_MASS:
-            self.focus = Disc(centre, radius)
+            self._keep_home(scene, seen, mass, at_side, interval)
+        self._keep_focus(seen, mass, interval)
         return own
 
     def cut(self, scene: Floats, exemplar_source: Floats) -> None:
         """The picture jumped from `exemplar_source` to `scene`: look for the operator in it."""
         self._trail.fill(0)
         self._strangers.fill(0)
-        self.focus = None
+        self.focus, self._focus_mass = None, 0.0
         if self._home is not None:
             self._exemplar = exemplar_source, self._home
             self._search(scene)
@@ -118,16 +125,24 @@ class Attention:
         """Distance from the middle, scene pixels, beyond which a person is half out of view."""
         return 0.38 * self._columns
 
-    def _keep_home(self, scene: Floats, own: Floats, at_side: bool, interval: float) -> None:
-        centre, radius, mass = extent(own)
-        seen = Disc(centre, radius)
+    def _keep_focus(self, seen: Disc, mass: float, interval: float) -> None:
+        """Pool this picture's movement with that of the ones before, which fades."""
+        resting = mass < _SLOWING * self._focus_mass * interval / _FOCUS_TIME
+        self._focus_mass *= exp(-interval / (_FOCUS_TIME_AT_REST if resting else _FOCUS_TIME))
+        self._focus_mass += mass
+        if self._focus_mass > _LEAST_MASS:
+            self.focus = _pooled(self.focus or seen, seen, mass / self._focus_mass)
+
+    def _keep_home(
+        self, scene: Floats, seen: Disc, mass: float, at_side: bool, interval: float
+    ) -> None:
         self._own_mass += mass
         if mass > _LEAST_MASS:
             if at_side and self._has_left_home(seen):
                 self._strangers += self._trail
                 self._follow_strangers(float(self._trail.sum()), interval)
                 self._trail.fill(0)
-                self._exemplar = None
+                self._exemplar, self._focus_mass = None, 0.0
                 self.lose()
                 return
             if self._home is None or self._rested > _PATIENCE:
@@ -178,6 +193,13 @@ class Attention:
             rows, columns = patch.shape
             centre = complex(left + (columns - self._columns) / 2, top + (rows - self._rows) / 2)
             self._home, self.lost = Disc(centre, max(rows, columns) / 2), False
+
+
+def _pooled(old: Disc, new: Disc, share: float) -> Disc:
+    """The centroid and root mean square radius of both, where `new` has this share of the mass."""
+    offset = new.centre - old.centre
+    variance = (1 - share) * (old.radius**2 + share * abs(offset) ** 2) + share * new.radius**2
+    return Disc(old.centre + share * offset, sqrt(variance))
 
 
 def _carried(disc: Disc | None, camera: CameraChange) -> Disc | None:

@@ -72,7 +72,7 @@ class Features:
     speed: float = 0.0
     """Mean speed of what moves in the region, spans a second."""
     size: float = 1.0
-    """Root mean square radius of the recent movement, spans. It is 1 in a fixed region."""
+    """Root mean square radius of what moves, spans. It is 1 in a fixed region."""
     cut: bool = False
     """This picture does not follow from the one before, so no gesture spans the two."""
 

@@ -116,7 +116,10 @@ class Tracker:
             region, size = self._fixed_region(*new.scene.shape), 1.0
         else:
             radius = max(_REGION_RADII * focus.radius + _MARGIN, _LEAST_RADIUS)
-            region, size = Region(focus.centre, radius, radius), max(focus.radius, 1) / SPAN
+            region, size = (
+                Region(focus.centre, radius, radius),
+                max(self._attention.spread, 1) / SPAN,
+            )
         precision, information, pose, step, unexplained = self._meter.measure(
             old, new, moved, region, camera, interval
         )

@@ -5,9 +5,10 @@ from behavior_pomdp.displays.stature import Stature
 SMALL, LARGE = log(0.6), log(1.5)
 
 
-def test_only_a_gesture_that_is_smaller_than_taught_is_doubted():
+def test_a_gesture_is_doubted_if_it_is_a_little_small_or_very_large():
     stature = Stature()
     assert stature.doubt(0, 0.0, 1.0) == stature.doubt(0, LARGE, 1.0) == 0
+    assert stature.doubt(0, log(2.5), 1.0) > 0
     assert 0 < stature.doubt(0, log(0.8), 1.0) < stature.doubt(0, SMALL, 1.0)
 
 

@@ -46,6 +46,8 @@ class Checks:
     def __init__(self, folder, seed):
         self.folder, self.seed, self.random = folder, seed, np.random.default_rng(seed)
         self.figures, self.failures = [], []
+        self.missteps = 0
+        """Steps to another place that passed for a gesture."""
         self.began = time.monotonic()
 
     def note(self, text):
@@ -148,8 +150,12 @@ class Checks:
                 elif action in ("left", "right"):
                     self.director.say_wrong()
                     scenes.come_to_rest(self.director)
+                    self.director.wait(0.3)
         obeyed = sum(attempt.obeyed for attempt in attempts)
-        self.conclude(obeyed >= LEAST_OBEYED, f"gestures {obeyed}/{len(attempts)}")
+        self.conclude(
+            obeyed >= LEAST_OBEYED,
+            f"gestures {obeyed}/{len(attempts)}, and {self.missteps} steps taken for one",
+        )
 
     def while_turning(self):
         """A turning camera misses some gestures. It must not take one for another."""
@@ -253,7 +259,12 @@ class Checks:
         director.say_wrong()
         director.wait(3.0, lambda: not director.status.commanding)
         if place not in (None, director.operator.place):
+            statuses = len(director.statuses)
             scenes.step_to(director, place)
+            director.wait(0.5)
+            if any(status.action for status in director.statuses[statuses:]):
+                self.missteps += 1
+                self.face_operator()
         for _ in range(100):
             if abs(bearing := director.robot.bearing(director.operator.place)) < 0.06:
                 break

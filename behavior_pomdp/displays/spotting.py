@@ -74,7 +74,7 @@ class Recognizer:
         self._longest = np.array([1.0 + 1.75 * course.duration for course in courses])
         self._stakes = np.array([min(course.ticks, _MOST_TICKS) for course in courses])
         self._sizes = np.array([course.log_size for course in courses])
-        self._entry = np.where(idle, -np.inf, _ENTRY)
+        self._idle, self._entry = idle, np.full(len(idle), _ENTRY)
         self._borrowing = np.where(idle, _UNTAUGHT, _OUT_OF_ORDER)
         self._paths = Paths([model.chains for model in models])
         self._metronome = Metronome(repertoire.pace)
@@ -160,7 +160,7 @@ class Recognizer:
         """Report the paths that may be whole gestures, and start afresh if one surely is."""
         best = self._paths.best(self._kinship, self._needs, self._lengths)
         tail = -1 if self._tail is None else self._tail
-        odds = _log_odds(best, doubt, self._stakes, self._owners, tail)
+        odds = _log_odds(best, doubt, self._stakes, self._owners, self._idle, tail)
         candidates = [variant for variant, own in enumerate(odds.tolist()) if own > -np.inf]
         if not candidates:
             return
@@ -227,21 +227,24 @@ def _against_background(
 
 
 @kernel
-def _log_odds(best: Floats, doubt: float, stakes: Floats, owners: Integers, tail: int) -> Floats:
+def _log_odds(
+    best: Floats, doubt: float, stakes: Floats, owners: Integers, idle: Flags, tail: int
+) -> Floats:
     """(variants,) odds = c·path / (1 + Σ (1 − c)·path of other displays), with c = P(it is whole).
 
-    log c = −doubt · ticks · (1 − progress), so a very good match may decide early. The odds are 0
-    for the variant `tail`, and wherever c·path is under 1.
+    log c = −doubt · ticks · (1 − progress), so a very good match may decide early. An idle variant is
+    only ever a rival, with c = 0. The odds are 0 for the variant `tail`, and wherever c·path is under 1.
     """
     scores, progress = best[0], best[3]
     out = np.empty(len(owners))
     for m in range(len(owners)):
         whole, rivals = scores[m] - doubt * stakes[m] * (1 - progress[m]), 0.0
         out[m] = -np.inf
-        if m != tail and progress[m] > _LEAST_PROGRESS and whole > 0:
+        if m != tail and not idle[m] and progress[m] > _LEAST_PROGRESS and whole > 0:
             for other in range(len(owners)):
                 if other != tail and owners[other] != owners[m]:
                     unfinished = 1e-30 - np.expm1(-doubt * stakes[other] * (1 - progress[other]))
-                    rivals = np.logaddexp(rivals, scores[other] + np.log(unfinished))
+                    share = 1.0 if idle[other] else unfinished
+                    rivals = np.logaddexp(rivals, scores[other] + np.log(share))
             out[m] = whole - rivals
     return out

@@ -1,8 +1,12 @@
 """The decorator that turns a numeric loop into machine code."""
 
+import inspect
 import logging
 import warnings
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -36,8 +40,16 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
+@cache
+def _checksum(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the code on disk where that is possible."""
+    # numba watches only a kernel's own file, but compiles in what it uses from the files beside it.
+    # Its cache goes by this name.
+    function.__qualname__ += f"_{_checksum(Path(inspect.getfile(function)).parent):08x}"
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:

@@ -2,11 +2,12 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
 from behavior_pomdp.errors import BehaviorError
-from behavior_pomdp.nodes.host import ros_running
+from behavior_pomdp.nodes.host import on_ending_signal, ros_running
 
 
 def run_plain(make: Callable[[], Any], work: Callable[[Any], None] | None = None) -> int:
@@ -32,6 +33,9 @@ def _spin(node: Any) -> None:
 
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    while True:
+    # An interrupt that is raised as a kernel returns comes out of numba as a SystemError.
+    ending = threading.Event()
+    on_ending_signal(ending.set)
+    while not ending.is_set():
         # Python handles a signal only once the wait returns.
         executor.spin_once(timeout_sec=0.25)

@@ -8,11 +8,10 @@ that gesture's course. For the rest it counts against its rivals, so the robot w
 
 import numpy as np
 
-from behavior_pomdp.arrays import Flags, Floats, Integers
-from behavior_pomdp.compiled import kernel
-from behavior_pomdp.displays.coupled import robust_ratios
+from behavior_pomdp.arrays import Flags, Floats
 from behavior_pomdp.displays.evidence import Evidence
 from behavior_pomdp.displays.gaussians import Gaussians, quadratic_terms
+from behavior_pomdp.displays.odds import against_background, gesture_odds
 from behavior_pomdp.displays.paths import SCORE, Paths
 from behavior_pomdp.displays.repertoire import Repertoire, distance, kinship
 from behavior_pomdp.displays.stature import Stature
@@ -23,8 +22,6 @@ NO_EVIDENCE = -50.0
 """Log odds of a display for which nothing speaks."""
 _ENTRY = -7.0
 """Log prior odds that a gesture begins at a given tick."""
-_GENERAL = 0.3
-"""What movement in general earns over the broad Gaussians, nats a tick."""
 _OUT_OF_ORDER = 4.6
 """What the background pays, nats a tick, to use a gesture's states."""
 _UNTAUGHT = 2.0
@@ -33,7 +30,6 @@ _SURE = 0.5
 """Share of the usual speed under which a tick's evidence fades, so that swaying adds up to none."""
 _ENOUGH = 0.75
 """Share of its usual distance from which a state counts as covered."""
-_LEAST_PROGRESS = 0.5
 _DOUBT_MOVING = 5.3
 _DOUBT_ENDED = 0.9
 """Nats for each tick that is missing from the course, while movement goes on and once it ends."""
@@ -74,7 +70,7 @@ class Recognizer:
         self._longest = np.array([1.0 + 1.75 * course.duration for course in courses])
         self._stakes = np.array([min(course.ticks, _MOST_TICKS) for course in courses])
         self._sizes = np.array([course.log_size for course in courses])
-        self._idle, self._entry = idle, np.full(len(idle), _ENTRY)
+        self._idle, self._entry = idle, np.full(len(models), _ENTRY)
         self._borrowing = np.where(idle, _UNTAUGHT, _OUT_OF_ORDER)
         self._paths = Paths([model.chains for model in models])
         self._metronome = Metronome(repertoire.pace)
@@ -133,7 +129,7 @@ class Recognizer:
 
     def _advance(self, tick: Tick) -> None:
         senses = self._repertoire.senses
-        motion, pose = _against_background(
+        motion, pose = against_background(
             self._flow.log_evidence(tick.precision[None], tick.information[None]),
             self._pose.log_density(quadratic_terms(tick.pose[None])),
             senses.flow_trust,
@@ -160,7 +156,7 @@ class Recognizer:
         """Report the paths that may be whole gestures, and start afresh if one surely is."""
         best = self._paths.best(self._kinship, self._needs, self._lengths)
         tail = -1 if self._tail is None else self._tail
-        odds = _log_odds(best, doubt, self._stakes, self._owners, self._idle, tail)
+        odds = gesture_odds(best, doubt, self._stakes, self._owners, self._idle, tail)
         candidates = [variant for variant, own in enumerate(odds.tolist()) if own > -np.inf]
         if not candidates:
             return
@@ -200,51 +196,3 @@ class Recognizer:
             # Copies, as the evidence of earlier pictures holds these arrays.
             self._log_odds, self._onsets = self._log_odds.copy(), self._onsets.copy()
             self._log_odds[display], self._onsets[display] = log_odds, onset
-
-
-@kernel
-def _against_background(
-    flow: Floats, pose: Floats, flow_trust: float, pose_trust: float, borrowing: Floats, sure: float
-) -> tuple[Floats, Floats]:
-    """What each state earns over the background in one tick, (variants, X) and (variants, W).
-
-    `flow` and `pose` are (1, 1 + states) log-likelihoods, with the broad Gaussian's first.
-    """
-    count = len(borrowing)
-    motions = robust_ratios(flow[:, 1:], flow[:, 0], flow_trust).reshape(count, -1)
-    poses = robust_ratios(pose[:, 1:], pose[:, 0], pose_trust).reshape(count, -1)
-    background = _GENERAL
-    for m in range(count):
-        for w in range(poses.shape[1]):
-            for x in range(motions.shape[1]):
-                background = max(background, motions[m, x] + poses[m, w] - borrowing[m])
-    for m in range(count):
-        for w in range(poses.shape[1]):
-            poses[m, w] *= sure
-        for x in range(motions.shape[1]):
-            motions[m, x] = sure * (motions[m, x] - background)
-    return motions, poses
-
-
-@kernel
-def _log_odds(
-    best: Floats, doubt: float, stakes: Floats, owners: Integers, idle: Flags, tail: int
-) -> Floats:
-    """(variants,) odds = c·path / (1 + Σ (1 − c)·path of other displays), with c = P(it is whole).
-
-    log c = −doubt · ticks · (1 − progress), so a very good match may decide early. An idle variant is
-    only ever a rival, with c = 0. The odds are 0 for the variant `tail`, and wherever c·path is under 1.
-    """
-    scores, progress = best[0], best[3]
-    out = np.empty(len(owners))
-    for m in range(len(owners)):
-        whole, rivals = scores[m] - doubt * stakes[m] * (1 - progress[m]), 0.0
-        out[m] = -np.inf
-        if m != tail and not idle[m] and progress[m] > _LEAST_PROGRESS and whole > 0:
-            for other in range(len(owners)):
-                if other != tail and owners[other] != owners[m]:
-                    unfinished = 1e-30 - np.expm1(-doubt * stakes[other] * (1 - progress[other]))
-                    share = 1.0 if idle[other] else unfinished
-                    rivals = np.logaddexp(rivals, scores[other] + np.log(share))
-            out[m] = whole - rivals
-    return out

@@ -35,11 +35,13 @@ def hosts(rig):
     for prefix, address in zip(prefixes, ADDRESSES, strict=True):
         for words in ("link set lo up", f"address add {address}/24 dev wire", "link set wire up"):
             ip(prefix, words)
+    # The kernel can take a second to call a link running, and DDS lists only those at its start.
+    rig.wait(lambda: all("state UP" in ip(each, "link show") for each in prefixes), "the link")
     return prefixes
 
 
 def ip(prefix, words):
-    subprocess.run([*prefix, "ip", *words.split()], check=True)
+    return subprocess.check_output([*prefix, "ip", *words.split()], text=True)
 
 
 def test_a_cut_link_stops_the_robot(rig, hosts, generated_model, patient, forward_video):

@@ -1,5 +1,6 @@
 """What learning costs: an EM iteration, training from video, and how it grows and spreads."""
 
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -177,8 +178,10 @@ def _scaling(bag: Path, folder: Path) -> Iterator[Row]:
     ours = f"{tenfold:.1f} s against {once:.1f} s, {tenfold / once:.1f}×"
     yield Row(f"{10 * takes} takes against {takes}", ours, "", "at most 11×", tenfold <= 11 * once)
 
-    with parallel_config("sequential"):
-        _, alone = _timed(lambda: api.train(bag), time.perf_counter, _PASSES)
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    _, alone = _timed(lambda: api.train(bag), time.perf_counter, _PASSES)
+    os.sched_setaffinity(0, cores)
     work, gain = f"{cpu_count()} cores against one", alone / once
     yield Row(work, f"{once:.1f} s against {alone:.1f} s, {gain:.2f}×", "", "1.2×", gain >= 1.2)
 

@@ -1,8 +1,6 @@
 """What the running system costs, beside a node that only receives, and how soon it stops.
 
 The operator is generated. Run this on a quiet machine: half of the figures are wall-clock times.
-The time to be ready is seen from a node that announces itself every 0.1 s. With Fast DDS's default,
-a camera or a base that is already running may be found up to 3 s after the start, by any program.
 """
 
 import signal
@@ -28,7 +26,7 @@ from benchmarks.rows import Row, show
 
 _SIZE, _RATE = (640, 480), 30.0
 _COST_TIME, _IDLE_TIME, _DECISIONS = 15.0, 5.0, 100
-_STOP_TARGET = 0.5
+_STOP_TARGET, _STARTS = 0.5, 5
 
 _RECEIVER = """
 import rclpy
@@ -46,7 +44,7 @@ def measure() -> list[Row]:
         write_training_bag(bag)
         save_model(train([bag]), model)
         film = _film()
-        return [*_cost(model, film), _latency(model, film), *_stopping(model)]
+        return [*_cost(model, film), *_starting(model), _latency(model, film), *_stopping(model)]
 
 
 def _film() -> list[Picture]:
@@ -100,10 +98,8 @@ def _cost(model: Path, film: list[Picture]) -> Iterator[Row]:
     for options in ((), ("--separate",)):
         with Rig() as rig:
             rig.base()
-            started = time.monotonic()
             system = rig.run("--model", model, *options)
             rig.wait(lambda: rig.node.count_subscribers("image_raw"), "the nodes")
-            ready = time.monotonic() - started
             time.sleep(2)
             idle = _share_of_a_core(system, _IDLE_TIME)
             busy, memory = _share_with_pictures(rig, system, film), _megabytes(system)
@@ -122,7 +118,22 @@ def _cost(model: Path, film: list[Picture]) -> Iterator[Row]:
         )
         yield Row("its memory", f"{memory:.0f} MB", target="400 MB", met=memory < 400)
         yield Row("with no pictures", f"{idle:.1%} of a core", target="2%", met=idle < 0.02)
-        yield Row("ready to drive, once compiled", f"{ready:.2f} s", target="2 s", met=ready < 2)
+
+
+def _starting(model: Path) -> Iterator[Row]:
+    """From starting `run`, once compiled, until a camera that was there before is subscribed to."""
+    for eager, camera in ((True, "announces itself every 0.1 s"), (False, "has DDS's defaults")):
+        times = []
+        for _ in range(_STARTS):
+            with Rig(eager=eager) as rig:
+                rig.base()
+                time.sleep(1)
+                started = time.monotonic()
+                rig.run("--model", model)
+                rig.wait(lambda: rig.node.count_subscribers("image_raw"), "the nodes")
+                times.append(time.monotonic() - started)
+        ours = f"median {np.median(times):.2f} s, at most {max(times):.2f} s in {_STARTS} starts"
+        yield Row(f"ready to drive, if the camera {camera}", ours, "", "2 s", max(times) < 2)
 
 
 def _latency(model: Path, film: list[Picture]) -> Row:

@@ -110,7 +110,8 @@ class MockBase(Recording):
 class Rig:
     """One node of the caller's, spun by a thread, and the processes around it."""
 
-    def __init__(self, environment: dict[str, str] | None = None) -> None:
+    def __init__(self, environment: dict[str, str] | None = None, eager: bool = True) -> None:
+        """Unless it is `eager`, the rig announces itself as seldom as any ROS program."""
         self._scratch = TemporaryDirectory()
         self.folder = Path(self._scratch.name)
         self.environment = {
@@ -122,7 +123,7 @@ class Rig:
         self._clients: dict[str, Any] = {}
         self._context = rclpy.Context()
         profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_suffix(".xml"))}
-        with patch.dict(os.environ, {**self.environment, **profile}, clear=True):
+        with patch.dict(os.environ, {**self.environment, **(profile if eager else {})}, clear=True):
             self._context.init(args=[], initialize_logging=False)
             self.node = rclpy.create_node(
                 "rig", context=self._context, enable_rosout=False, start_parameter_services=False

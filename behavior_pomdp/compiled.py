@@ -20,6 +20,7 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
     "error_model": "numpy",
     "nogil": True,
+    "no_cfunc_wrapper": True,  # Only a kernel that is passed as a value needs one.
 }
 
 

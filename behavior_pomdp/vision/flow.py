@@ -65,7 +65,7 @@ def _doubled(field: Floats) -> Floats:
     """The flow on a grid twice as fine."""
     out = np.zeros((5, GRID, GRID), np.float32)
     for k in range(2):
-        fine = warp(field[k], 0j, 0.5 + 0j, 0.5j, (GRID, GRID))
+        fine = warp(field[k], 0j, 0.5 + 0j, 0.5j, out[k].shape)
         for y in range(GRID):
             for x in range(GRID):
                 out[k, y, x] = fine[y, x]

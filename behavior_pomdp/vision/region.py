@@ -68,9 +68,12 @@ class RegionMeter:
         down = 2j * region.half_height / PATCH
         level = 2.0 if across.real < 1 else 1.0
         before, after = (old.detail, new.detail) if level == 2 else (old.scene, new.scene)
-        patches = _patches(before, after, moved, level, centre, across, down, *camera)
+        before, after, mask = _patches(before, after, moved, level, centre, across, down, *camera)
+        field, unexplained = estimate_flow(before, after, mask)
         pixels = interval * SPAN / across.real  # moved in this interval, at a span a second
-        return Motion(*_motion(*patches, self._flow_basis, self._pose_basis, pixels))
+        return Motion(
+            *_motion(field, mask, self._flow_basis, self._pose_basis, pixels), unexplained
+        )
 
 
 @kernel
@@ -91,7 +94,8 @@ def _patches(
 
     The pictures have `level` pixels to a scene pixel.
     """
-    shape, scale = (PATCH, PATCH), level * zoom
+    side, scale = np.int64(PATCH), level * zoom
+    shape = side, side
     before = warp(old, scale * centre + level * shift, scale * across, scale * down, shape)
     for y in range(PATCH):
         for x in range(PATCH):
@@ -102,9 +106,8 @@ def _patches(
 
 @kernel
 def _motion(
-    old: Floats, new: Floats, mask: Floats, flow_basis: Floats, pose_basis: Floats, pixels: float
-) -> tuple[Floats, Floats, Floats, float, float]:
-    field, unexplained = estimate_flow(old, new, mask)
+    field: Floats, mask: Floats, flow_basis: Floats, pose_basis: Floats, pixels: float
+) -> tuple[Floats, Floats, Floats, float]:
     mass = travelled = np.float32(0)
     for y in range(GRID):
         for x in range(GRID):
@@ -126,4 +129,4 @@ def _motion(
             total += mask.flat[k] * pose_basis[i, k]
         pose[i] = total / (mass + _FAINT)
     step = float(travelled) / (float(mass) + _FAINT) / (PATCH / 2)
-    return precision, information, pose, step, unexplained
+    return precision, information, pose, step

@@ -155,9 +155,12 @@ def sample(image: Floats, xs: Floats, ys: Floats) -> Floats:
 
 @kernel
 def warp(
-    image: Floats, origin: complex, across: complex, down: complex, shape: tuple[int, ...]
+    image: Floats, origin: complex, across: complex, down: complex, shape: tuple[Any, ...]
 ) -> Floats:
-    """out(x, y) = image(origin + x·across + y·down), each measured from its own centre."""
+    """out(x, y) = image(origin + x·across + y·down), each measured from its own centre.
+
+    numba compiles it again for a `shape` of constants, unless those are NumPy integers.
+    """
     rows, columns = shape
     xs, ys = np.empty(shape, np.float32), np.empty(shape, np.float32)
     corner = origin - across * (columns - 1) * 0.5 - down * (rows - 1) * 0.5

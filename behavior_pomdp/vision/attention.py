@@ -25,6 +25,8 @@ _HOME_TIME = 3.0
 """s of movement over which the home follows the operator."""
 _PATIENCE = 3.0
 """s that the operator must rest before someone who stands elsewhere can take over."""
+_ARMS_LENGTH = 1.5
+"""Multiple of the home's radius within which nobody counts as coming in."""
 _LEAST_MASS = 0.5
 """Sum of a coarse movement map that is more than noise."""
 _LIKENESS = 0.8
@@ -75,11 +77,14 @@ class Attention:
         if not guarded:
             self._home = self._strangers_were_at = None
 
-        home, reach = 0j, inf
-        if self._home is not None and self._rested < _PATIENCE:
-            home, reach = self._home.centre, max(3 * self._home.radius, 0.25 * self._columns)
+        home, near, reach = 0j, 0.0, inf
+        if self._home is not None:
+            # Or an operator who stands near a side would have one arm taken for a stranger.
+            home, near = self._home.centre, _ARMS_LENGTH * self._home.radius
+            if self._rested < _PATIENCE:
+                reach = max(3 * self._home.radius, 0.25 * self._columns)
         own, coarse, strange, at_side = share_out(
-            moved, self._trail, self._strangers, home, reach, guarded
+            moved, self._trail, self._strangers, home, near, reach, guarded
         )
         centre, self.spread, mass = extent(coarse)
         seen = Disc(centre, self.spread)

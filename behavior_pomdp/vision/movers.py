@@ -53,14 +53,20 @@ def faded(trail: Floats, decay: float, zoom: complex, shift: complex) -> Floats:
 
 @kernel
 def share_out(
-    moved: Floats, operator: Floats, strangers: Floats, home: complex, reach: float, guarded: bool
+    moved: Floats,
+    operator: Floats,
+    strangers: Floats,
+    home: complex,
+    near: float,
+    reach: float,
+    guarded: bool,
 ) -> tuple[Floats, Floats, float, bool]:
     """Add each mover of a scene-level map to the coarse trail of the operator or of strangers.
 
-    A mover is a stranger's if it is on their trail, or new and at a side. One that is new and
-    further than `reach` from `home` is nobody's. Unless `guarded`, all are the operator's.
-    Returns the operator's part at both levels, the sum of the strangers' part, and whether one of
-    the operator's movers is at a side and as tall as a person.
+    A mover is a stranger's if it is on their trail, or is new, at a side, and not `near` to `home`.
+    One that is new and further than `reach` from `home` is nobody's. Unless `guarded`, all are the
+    operator's. Returns the operator's part at both levels, the sum of the strangers' part, and
+    whether one of the operator's movers is at a side and as tall as a person.
     """
     coarse = halve(moved)
     labels, table = _find_movers(coarse, operator, strangers, home)
@@ -72,7 +78,8 @@ def share_out(
             if mover < 0:
                 continue
             new, at_side = table[mover, _ON_OPERATOR] <= _ON_TRAIL, table[mover, _AT_SIDE] > 0
-            if guarded and (table[mover, _ON_STRANGER] > _ON_TRAIL or (new and at_side)):
+            entering = new and at_side and table[mover, _DISTANCE] >= near
+            if guarded and (table[mover, _ON_STRANGER] > _ON_TRAIL or entering):
                 strangers[y, x] += coarse[y, x]
                 strange += coarse[y, x]
             elif not (guarded and new and table[mover, _DISTANCE] > reach):

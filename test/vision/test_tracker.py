@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from behavior_pomdp.sim.operator import GeneratedOperator
+from behavior_pomdp.vision.attention import Attention
+from behavior_pomdp.vision.camera import CameraChange
 from behavior_pomdp.vision.features import VisionSettings
 from behavior_pomdp.vision.tracker import Tracker
 
@@ -109,6 +111,22 @@ def test_turning_away_loses_the_operator_and_turning_back_finds_them(found):
     camera, operator = found
     assert camera.show(pictures(operator.idle(2, 0.4)))[-1].operator_lost
     assert not camera.show(pictures(operator.idle(2, -0.4)))[-1].operator_lost
+
+
+@pytest.mark.parametrize("rest", [1.0, 5.0])
+def test_the_operators_arm_at_a_side_is_followed_and_a_newcomer_is_not(rest):
+    attention, scene = Attention((60, 80)), np.zeros((60, 80), np.float32)
+
+    def followed(*lefts, interval=0.1):
+        moved = np.zeros_like(scene)
+        for left in lefts:
+            moved[24:36, left : left + 4] = 1
+        own = attention.step(scene, moved, CameraChange(), interval, guarded=True)
+        return [left for left in lefts if own[30, left]]
+
+    assert followed(56, 72) == [56, 72]
+    followed(interval=rest)
+    assert followed(0, 56, 76) == [56, 76]
 
 
 def figure_at(room, figure, column):

@@ -23,6 +23,8 @@ class Paths:
         self.tokens = np.zeros((count, poses, motions, COVERED + motions))
         """(models, W, X, fields)."""
         self.drop(np.ones(count, bool))
+        # With no path this changes nothing, but the first gesture need not wait for compilation.
+        self.favour(0, 0.0, 0.0)
 
     def drop(self, models: np.ndarray | int) -> None:
         """End every path of the chosen models."""

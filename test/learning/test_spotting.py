@@ -1,5 +1,7 @@
 """The live pipeline on unbroken streams of a generated operator."""
 
+import subprocess
+import sys
 from itertools import chain
 
 import cv2
@@ -87,6 +89,28 @@ def test_a_mirroring_camera_gives_the_operators_own_left(model):
     frames = [(t, p[:, ::-1]) for t, p in performance(GeneratedOperator(seed=3), ["left"], [])]
     assert [d.action for d in api.replay(model, frames, mirrored=True)] == ["left"]
     assert [d.action for d in api.replay(model, frames)] == ["right"]
+
+
+DRIVE = """
+import gc, sys
+from numba.core.dispatcher import Dispatcher
+from behavior_pomdp import api
+from behavior_pomdp.sim.operator import GeneratedOperator
+
+def ready():
+    kernels = [each for each in gc.get_objects() if issubclass(type(each), Dispatcher)]
+    return {(each.__name__, signature) for each in kernels for signature in each.signatures}
+
+pipeline, operator = api.Pipeline(api.load_model(sys.argv[1])), GeneratedOperator(3, (640, 480))
+before = ready()
+frames = [*operator.take("left"), *operator.idle(1, 0.2), *operator.passer_by()]
+print([d.action for d in pipeline.gestures(frames)], sorted(name for name, _ in ready() - before))
+"""
+
+
+def test_nothing_is_left_to_compile_once_pictures_are_accepted(generated_model):
+    said = subprocess.check_output([sys.executable, "-c", DRIVE, generated_model], text=True)
+    assert said == "['left'] []\n"
 
 
 def belief_in(model, action, probability, time=1.0, onset=0.0, lost=False):

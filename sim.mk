@@ -24,7 +24,7 @@ sim: sim-install ## teach and drive a robot in Gazebo
 	$(SIM_VENV)/bin/behavior-pomdp sim $(ARGS)
 
 sim-test: sim-install ## check the closed loop in Gazebo
-	@$(SIM_VENV)/bin/python test/gazebo/closed_loop.py $(ARGS)
+	@$(SIM_VENV)/bin/python test/sim/closed_loop.py $(ARGS)
 
 sim-gif: sim-install ## make docs/drive.gif again
 	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && \

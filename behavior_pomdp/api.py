@@ -14,12 +14,12 @@ from behavior_pomdp.decision.policy import Decision, commands
 from behavior_pomdp.errors import BehaviorError, InputError
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import Frames, Pipeline, classify_features
-from behavior_pomdp.storage.bags import distinct_bags
+from behavior_pomdp.storage.bags.reader import distinct_bags
+from behavior_pomdp.storage.media.sources import read_pictures
 from behavior_pomdp.storage.models import load_model, save_model
-from behavior_pomdp.storage.sources import read_pictures
 from behavior_pomdp.training import Options
 from behavior_pomdp.vision.features import VisionSettings
-from behavior_pomdp.vision.tracker import Tracker
+from behavior_pomdp.vision.flow.tracker import Tracker
 
 __all__ = [
     "BehaviorError",

@@ -12,7 +12,7 @@ from behavior_pomdp.displays.spotting import Recognizer
 from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.vision.features import Features
-from behavior_pomdp.vision.tracker import Tracker
+from behavior_pomdp.vision.flow.tracker import Tracker
 
 Frames = Iterable[tuple[float, Picture]]
 """(seconds, grey or BGR picture)."""

@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import page
-from benchmarks.recordings import CHECKOUT
 from benchmarks.rows import Row, show
+from support.recordings import CHECKOUT
 
 _WORKER = """
 import dataclasses, importlib, json, pathlib, sys

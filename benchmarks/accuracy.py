@@ -16,18 +16,18 @@ from joblib import Parallel, delayed
 
 from behavior_pomdp import api, training
 from behavior_pomdp.arrays import Floats
-from behavior_pomdp.extraction import Footage
+from behavior_pomdp.evaluation.model_summary import summarise
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
 from behavior_pomdp.sim.training_bag import write_training_bag
 from behavior_pomdp.storage.files import visible_entries
 from behavior_pomdp.storage.importing import Clip
-from behavior_pomdp.storage.sources import read_pictures
-from behavior_pomdp.summary import summarise
+from behavior_pomdp.storage.media.sources import read_pictures
+from behavior_pomdp.training.extraction import Footage
 from benchmarks import peer, splits, streams
-from benchmarks.recordings import RECORDINGS, present
 from benchmarks.rows import Row, show
 from benchmarks.splits import Split
 from benchmarks.streams import Change, Film
+from support.recordings import RECORDINGS, present
 
 
 @cache

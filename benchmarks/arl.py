@@ -10,19 +10,19 @@ from behavior_pomdp.arl.cem import Fit, Prior, fit_conditional
 from behavior_pomdp.arl.committee import GATE_COUNT, NOISE_COUNT
 from behavior_pomdp.arl.evaluation import Split, avatar_errors, forecast_errors
 from behavior_pomdp.arl.examples import Question, collect
+from behavior_pomdp.arl.files.recordings import read_recordings
+from behavior_pomdp.arl.generated.pair import ANSWERS, play, shuffled
+from behavior_pomdp.arl.generated.pair_camera import PairCamera
+from behavior_pomdp.arl.generated.pair_trials import CHANNELS, record
 from behavior_pomdp.arl.learning import learn, prepare
 from behavior_pomdp.arl.mixture import ConditionalMixture
+from behavior_pomdp.arl.perception.blob_tracker import BlobTracker
 from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.gaussians import fit_gaussians
-from behavior_pomdp.sim.pair import ANSWERS, play, shuffled
-from behavior_pomdp.sim.pair_camera import PairCamera
-from behavior_pomdp.sim.pair_trials import CHANNELS, record
-from behavior_pomdp.storage.arl_recordings import read_recordings
-from behavior_pomdp.vision.blob_tracker import BlobTracker
-from benchmarks.recordings import RECORDINGS
 from benchmarks.rows import Row, show
+from support.recordings import RECORDINGS
 
 _SAMPLES, _COMPONENTS, _INPUTS, _ITERATIONS = 5000, 25, 22, 10
 

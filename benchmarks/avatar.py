@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from behavior_pomdp.arl.generated import pair_faces, pair_show
+from behavior_pomdp.arl.generated.pair import ANSWERS, RATE, play, shuffled
+from behavior_pomdp.arl.generated.pair_trials import CHANNELS, film, judge, swapped
 from behavior_pomdp.arl.learning import learn
 from behavior_pomdp.arl.model import ReactionModel
+from behavior_pomdp.arl.perception.blob_tracker import BlobTracker
 from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arrays import Floats
-from behavior_pomdp.sim import pair_faces, pair_show
-from behavior_pomdp.sim.pair import ANSWERS, RATE, play, shuffled
-from behavior_pomdp.sim.pair_trials import CHANNELS, film, judge, swapped
-from behavior_pomdp.storage.clips import read_clip
-from behavior_pomdp.vision.blob_tracker import BlobTracker
-from benchmarks.recordings import RECORDINGS
+from behavior_pomdp.storage.media.clips import read_clip
 from benchmarks.rows import Row, show
+from support.recordings import RECORDINGS
 
 
 def measure() -> list[Row]:

@@ -15,8 +15,8 @@ from behavior_pomdp.decision.simulation import play, random_player
 from behavior_pomdp.decision.values import action_values
 from behavior_pomdp.experiments.allies import HEAD, true_behaviour
 from behavior_pomdp.storage.tasks import load_task
-from benchmarks.recordings import RECORDINGS
 from benchmarks.rows import Row, show
+from support.recordings import RECORDINGS
 
 DISPLAYS = 8
 _HAIR = 1e-9

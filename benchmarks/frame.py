@@ -12,11 +12,11 @@ import numpy as np
 from behavior_pomdp import api
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.sim.training_bag import write_training_bag
-from behavior_pomdp.storage.clips import read_clip
+from behavior_pomdp.storage.media.clips import read_clip
 from benchmarks import peer, splits, streams
-from benchmarks.recordings import present
 from benchmarks.rows import Row, show
 from benchmarks.streams import Film
+from support.recordings import present
 
 _SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080))
 _TARGET_SIZE, _TARGET = (640, 480), 40

@@ -18,12 +18,12 @@ from behavior_pomdp.displays.chains import Chains, forward_backward
 from behavior_pomdp.displays.coupled import most_probable
 from behavior_pomdp.displays.gaussians import Gaussians, quadratic_terms
 from behavior_pomdp.displays.weighting import StatePrior
+from behavior_pomdp.evaluation.model_summary import counted
 from behavior_pomdp.sim.training_bag import write_training_bag
-from behavior_pomdp.summary import counted
 from benchmarks import peer, splits
 from benchmarks.commands import command
-from benchmarks.recordings import present
 from benchmarks.rows import Row, show
+from support.recordings import present
 
 _ITERATIONS = 5
 _PASSES = 2

@@ -20,9 +20,9 @@ from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.sim.training_bag import write_training_bag
 from behavior_pomdp.storage.models import save_model
 from behavior_pomdp.training import train
-from benchmarks.faults import ENDLESS, FAULTS, Scene
-from benchmarks.rig import Process, Rig
 from benchmarks.rows import Row, show
+from support.faults import ENDLESS, FAULTS, Scene
+from support.rig import Process, Rig
 
 _SIZE, _RATE = (640, 480), 30.0
 _COST_TIME, _IDLE_TIME, _DECISIONS = 15.0, 5.0, 100

@@ -17,9 +17,9 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
 from behavior_pomdp.arrays import Floats, Picture
-from behavior_pomdp.storage.clips import read_clip
-from benchmarks.recordings import CHECKOUT
+from behavior_pomdp.storage.media.clips import read_clip
 from benchmarks.streams import Change, Film, unchanged
+from support.recordings import CHECKOUT
 
 PYTHON = Path(os.environ.get("MEDIAPIPE_PYTHON", CHECKOUT / ".venv-mediapipe" / "bin" / "python"))
 _RATE = 10.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from behavior_pomdp.storage.importing import Clip, find_clips, import_clips
-from benchmarks.recordings import RECORDINGS
+from support.recordings import RECORDINGS
 
 
 @dataclass(frozen=True)

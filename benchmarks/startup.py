@@ -12,10 +12,10 @@ import numpy as np
 
 from behavior_pomdp.cli.main import COMMANDS
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
-from behavior_pomdp.storage.video_writer import writing_video
+from behavior_pomdp.storage.media.video_writer import writing_video
 from benchmarks.commands import command, python
-from benchmarks.recordings import CHECKOUT
 from benchmarks.rows import Row, show
+from support.recordings import CHECKOUT
 
 _TIGER = CHECKOUT / "config" / "problems" / "tiger.pomdp"
 _API = """

@@ -12,14 +12,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from matplotlib.figure import Figure
 
-from behavior_pomdp.nodes.parameters import Parameters, driving_settings
+from behavior_pomdp.nodes.support.parameters import Parameters, driving_settings
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.teaching.plan import DEFAULT_ACTIONS
-from benchmarks.recordings import CHECKOUT, RECORDINGS, present
-from benchmarks.rig import Rig
 from benchmarks.rows import Row, show
-from benchmarks.teaching_game import Curve, load_clips, play
-from benchmarks.teaching_operator import ScriptedOperator, Terminal, drive
+from support.recordings import CHECKOUT, RECORDINGS, present
+from support.rig import Rig
+from support.teaching_game import Curve, load_clips, play
+from support.teaching_operator import ScriptedOperator, Terminal, drive
 
 PLOT = CHECKOUT / "docs" / "teaching.png"
 _SECONDS, _ACCURACY, _INTERACTIONS = 120, 0.95, 60

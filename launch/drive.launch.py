@@ -1,6 +1,6 @@
 """Drive a robot by gestures: ros2 launch behavior_pomdp drive.launch.py model:=gestures.npz"""
 
-from behavior_pomdp.nodes.launching import describe, is_on, our_node
+from behavior_pomdp.nodes.support.launching import describe, is_on, our_node
 
 ARGUMENTS = (
     ("model", None, "the .npz file that `teach` or `train` wrote"),

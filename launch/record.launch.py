@@ -7,7 +7,7 @@ import re
 
 from launch.actions import ExecuteProcess, Shutdown
 
-from behavior_pomdp.nodes import launching
+from behavior_pomdp.nodes.support import launching
 
 ARGUMENTS = (
     ("bag", None, "the new folder to record into"),

@@ -8,7 +8,7 @@ from launch.actions import ExecuteProcess, RegisterEventHandler, Shutdown
 from launch.event_handlers import OnProcessIO
 from launch_ros.substitutions import ExecutableInPackage
 
-from behavior_pomdp.nodes import launching
+from behavior_pomdp.nodes.support import launching
 
 ARGUMENTS = (
     ("model", None, "the model to recognise with"),

@@ -6,7 +6,7 @@ The figure acts on request: ros2 topic pub -1 /sim/perform std_msgs/msg/String "
 from launch.actions import ExecuteProcess, Shutdown
 from launch_ros.actions import Node
 
-from behavior_pomdp.nodes import launching
+from behavior_pomdp.nodes.support import launching
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.sim.gazebo import installation
 

@@ -2,7 +2,7 @@
 
 import shlex
 
-from behavior_pomdp.nodes import launching
+from behavior_pomdp.nodes.support import launching
 
 ARGUMENTS = (
     ("model", None, "the .npz file to write"),

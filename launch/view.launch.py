@@ -3,7 +3,7 @@
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from behavior_pomdp.nodes import launching
+from behavior_pomdp.nodes.support import launching
 from behavior_pomdp.resources import share_path
 
 ARGUMENTS = (

@@ -1,12 +1,15 @@
 import pytest
 
+from behavior_pomdp.arl.files.models import save_reactions
+from behavior_pomdp.arl.generated import pair_show
+from behavior_pomdp.arl.learning import learn
 from behavior_pomdp.sim.training_bag import write_training_bag
-from benchmarks.recordings import RECORDINGS
+from support.recordings import RECORDINGS
 
 
 @pytest.fixture
 def rig():
-    from benchmarks.rig import Rig
+    from support.rig import Rig
 
     with Rig() as rig:
         yield rig
@@ -42,4 +45,17 @@ def generated_model(generated_bag):
 
     path = generated_bag.with_name("model.npz")
     save_model(train([generated_bag]), path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def avatar():
+    """Trained on tracked video of two generated people, with four turns at each game."""
+    return learn(*pair_show.rehearse(each=4), forecasts=False)
+
+
+@pytest.fixture(scope="session")
+def avatar_file(avatar, tmp_path_factory):
+    path = tmp_path_factory.mktemp("avatar") / "avatar.npz"
+    save_reactions(avatar, path)
     return path

@@ -28,11 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from behavior_pomdp.storage.arl_models import save_skin
-    from behavior_pomdp.storage.sources import read_pictures
-    from behavior_pomdp.storage.video_writer import writing_video
-    from behavior_pomdp.vision.blob_tracker import BlobTracker
-    from behavior_pomdp.vision.skin import calibrate
+    from behavior_pomdp.arl.files.models import save_skin
+    from behavior_pomdp.arl.perception.blob_tracker import BlobTracker
+    from behavior_pomdp.arl.perception.skin import calibrate
+    from behavior_pomdp.storage.media.sources import read_pictures
+    from behavior_pomdp.storage.media.video_writer import writing_video
 
     check_output(arguments.output, [arguments.source])
     if arguments.preview:

@@ -17,10 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from behavior_pomdp.arl.files.models import save_reactions
+    from behavior_pomdp.arl.generated import pair_faces, pair_show
     from behavior_pomdp.arl.learning import learn
-    from behavior_pomdp.sim import pair_faces, pair_show
-    from behavior_pomdp.storage.arl_models import save_reactions
-    from behavior_pomdp.storage.video_writer import writing_video
+    from behavior_pomdp.storage.media.video_writer import writing_video
 
     output = arguments.output or _unused_name()
     check_output(output, [], (".mp4",))

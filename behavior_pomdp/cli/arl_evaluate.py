@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from behavior_pomdp.arl.evaluation import Split, avatar_errors, forecast_errors
+    from behavior_pomdp.arl.files.recordings import find_recordings, read_recordings
     from behavior_pomdp.arl.learning import learn
-    from behavior_pomdp.storage.arl_recordings import find_recordings, read_recordings
 
     paths, tests = find_recordings(arguments.tracks), find_recordings(arguments.test or [])
     if shared := {path.resolve() for path in paths} & {path.resolve() for path in tests}:

@@ -32,10 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import numpy as np
 
+    from behavior_pomdp.arl.files.models import load_reactions
+    from behavior_pomdp.arl.files.recordings import columns_of, read_recording
+    from behavior_pomdp.arl.files.tracks import write_tracks
     from behavior_pomdp.arl.forecast import forecast
-    from behavior_pomdp.storage.arl_models import load_reactions
-    from behavior_pomdp.storage.arl_recordings import columns_of, read_recording
-    from behavior_pomdp.storage.tracks import write_tracks
 
     check_output(arguments.output, [arguments.model, arguments.tracks])
     model = load_reactions(arguments.model)

@@ -32,9 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from behavior_pomdp.arl.files.models import save_reactions
+    from behavior_pomdp.arl.files.recordings import find_recordings, read_recordings
     from behavior_pomdp.arl.learning import learn
-    from behavior_pomdp.storage.arl_models import save_reactions
-    from behavior_pomdp.storage.arl_recordings import find_recordings, read_recordings
 
     paths = find_recordings(arguments.tracks)
     check_output(arguments.output, paths)

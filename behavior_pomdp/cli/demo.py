@@ -42,8 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _make_trip() -> "Trip":
-    from behavior_pomdp.nodes.host import require_ros, ros_running
-    from behavior_pomdp.nodes.isolation import isolate_this_process
+    from behavior_pomdp.nodes.support.host import require_ros, ros_running
+    from behavior_pomdp.nodes.support.isolation import isolate_this_process
 
     require_ros()
     with TemporaryDirectory(prefix="behavior_pomdp_demo_") as folder:

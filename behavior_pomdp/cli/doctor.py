@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from behavior_pomdp.nodes.host import ros_running
+    from behavior_pomdp.nodes.support.host import ros_running
 
     if not 0.5 <= arguments.seconds <= 600:
         raise InputError(f"--seconds must be from 0.5 to 600, not {arguments.seconds:g}")
@@ -48,10 +48,10 @@ def _frame_cost(model: Path | None) -> Finding:
     """The CPU time of a generated picture, through every stage or, with no model, the tracker."""
     from behavior_pomdp.pipeline import Pipeline
     from behavior_pomdp.sim.operator import GeneratedOperator
+    from behavior_pomdp.storage.media.pictures import to_grey
     from behavior_pomdp.storage.models import load_model
-    from behavior_pomdp.storage.pictures import to_grey
     from behavior_pomdp.vision.features import VisionSettings
-    from behavior_pomdp.vision.tracker import Tracker
+    from behavior_pomdp.vision.flow.tracker import Tracker
 
     stages = Pipeline(load_model(model)) if model else Tracker(VisionSettings())
     frames = list(GeneratedOperator(size=_SIZE, fps=_RATE).take("left"))

@@ -30,9 +30,9 @@ def run(arguments: argparse.Namespace) -> int:
     """Print the figures and the confusion matrix."""
     from behavior_pomdp import evaluation
     from behavior_pomdp.evaluation.summary import describe_evaluation, summarise_evaluation
-    from behavior_pomdp.storage.bags import distinct_bags
+    from behavior_pomdp.storage.bags.reader import distinct_bags
+    from behavior_pomdp.storage.bags.takes import read_takes
     from behavior_pomdp.storage.models import load_model
-    from behavior_pomdp.storage.takes import read_takes
     from behavior_pomdp.training import read_footage
 
     bags = distinct_bags(arguments.bags)

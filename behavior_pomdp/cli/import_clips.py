@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Import the clips and report what the bag holds."""
-    from behavior_pomdp.storage.clips import DEFAULT_FPS
     from behavior_pomdp.storage.importing import import_clips
+    from behavior_pomdp.storage.media.clips import DEFAULT_FPS
     from behavior_pomdp.storage.text import counted
 
     summary = import_clips(

@@ -22,10 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Print the summary."""
-    from behavior_pomdp.report.page import render
+    from behavior_pomdp.evaluation.model_summary import describe, summarise
+    from behavior_pomdp.evaluation.report.page import render
     from behavior_pomdp.storage.atomic import replacing
     from behavior_pomdp.storage.models import load_model
-    from behavior_pomdp.summary import describe, summarise
 
     model = load_model(arguments.model)
     if arguments.output:

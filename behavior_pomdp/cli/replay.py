@@ -27,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Print a row for each recognised gesture."""
     from behavior_pomdp import api
-    from behavior_pomdp.report.video import replay_to_video
-    from behavior_pomdp.storage.sources import read_pictures
+    from behavior_pomdp.evaluation.video import replay_to_video
+    from behavior_pomdp.storage.media.sources import read_pictures
 
     model = api.load_model(arguments.model)
     frames = read_pictures(arguments.source, arguments.topic, grey=True, partial=arguments.partial)

@@ -50,8 +50,8 @@ def ros_arguments(arguments: argparse.Namespace) -> list[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from behavior_pomdp.nodes.host import run_apart, run_together
-    from behavior_pomdp.nodes.parameters import chosen_nodes
+    from behavior_pomdp.nodes.support.host import run_apart, run_together
+    from behavior_pomdp.nodes.support.parameters import chosen_nodes
 
     kinds = chosen_nodes(arguments.nodes)
     words = ["--ros-args"]

@@ -89,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check(arguments: argparse.Namespace) -> None:
     """Find what is wrong with the arguments before minutes are spent on recording."""
-    from behavior_pomdp.nodes.parameters import Parameters
+    from behavior_pomdp.nodes.support.parameters import Parameters
     from behavior_pomdp.storage.models import load_model
 
     if arguments.source and not arguments.model:

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Solve the file and print the value."""
     from behavior_pomdp import limits
-    from behavior_pomdp.decision.search import solve
+    from behavior_pomdp.decision.solvers.search import solve
     from behavior_pomdp.decision.task import MOST_STEPS
     from behavior_pomdp.storage.atomic import replacing
     from behavior_pomdp.storage.cassandra import read_pomdp

@@ -21,10 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Train, save and describe."""
     from behavior_pomdp import training
+    from behavior_pomdp.evaluation.model_summary import describe, summarise
     from behavior_pomdp.storage.archive import check_replaceable
-    from behavior_pomdp.storage.bags import distinct_bags
+    from behavior_pomdp.storage.bags.reader import distinct_bags
     from behavior_pomdp.storage.models import save_model
-    from behavior_pomdp.summary import describe, summarise
 
     bags = distinct_bags(arguments.bags)
     check_output(arguments.output, bags)

@@ -67,7 +67,7 @@ class Policy:
         self._plan = None
         if planned:
             # The solver brings SciPy, which would otherwise slow every start.
-            from behavior_pomdp.decision import waiting
+            from behavior_pomdp.decision.solvers import waiting
 
             rng, payoffs = np.random.default_rng(0), waiting.command_payoffs(self._penalties)
             evidence = waiting.gaussian_evidence(len(stops) + 1, _TICK_EVIDENCE, _SAMPLES, rng)

@@ -11,9 +11,9 @@ from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.errors import InputError, TrainingError
 from behavior_pomdp.evaluation.judging import gather, judge
 from behavior_pomdp.evaluation.results import Evaluation, Verdict
-from behavior_pomdp.extraction import Footage, Progress, Recording, no_progress
-from behavior_pomdp.storage.takes import right_trial
+from behavior_pomdp.storage.bags.takes import right_trial
 from behavior_pomdp.training import Options, fit
+from behavior_pomdp.training.extraction import Footage, Progress, Recording, no_progress
 
 FOLDS = 5
 _NEVER = -1

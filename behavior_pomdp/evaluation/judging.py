@@ -10,12 +10,12 @@ from behavior_pomdp.decision.policy import NO_COMMAND, Decision
 from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.evaluation.results import Evaluation, Verdict
-from behavior_pomdp.extraction import Progress, Recording, no_progress
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import Pipeline, classify_features
-from behavior_pomdp.storage.takes import Take, right_trial
+from behavior_pomdp.storage.bags.takes import Take, right_trial
+from behavior_pomdp.training.extraction import Progress, Recording, no_progress
 from behavior_pomdp.vision.features import Features
-from behavior_pomdp.vision.tracker import Tracker
+from behavior_pomdp.vision.flow.tracker import Tracker
 
 _REST = 1.0
 """s of stillness after a take, in which a gesture that ends with it may still be answered."""

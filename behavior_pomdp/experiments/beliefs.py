@@ -8,8 +8,8 @@ from scipy.special import softmax
 from behavior_pomdp.arrays import Flags, Floats
 from behavior_pomdp.decision.factors import normalised
 from behavior_pomdp.decision.policy import Costs
-from behavior_pomdp.decision.search import solve
-from behavior_pomdp.decision.waiting import command_payoffs, plan_waiting
+from behavior_pomdp.decision.solvers.search import solve
+from behavior_pomdp.decision.solvers.waiting import command_payoffs, plan_waiting
 from behavior_pomdp.experiments.random_displays import (
     as_sequences,
     log_likelihoods,

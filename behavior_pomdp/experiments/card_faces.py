@@ -14,10 +14,10 @@ from behavior_pomdp.decision.values import optimal_actions
 from behavior_pomdp.experiments.allies import HEAD, true_behaviour
 from behavior_pomdp.experiments.footage import face_footage, log_likelihoods
 from behavior_pomdp.experiments.results import Result, Run, Source, share_of
-from behavior_pomdp.extraction import Footage
 from behavior_pomdp.sim.faces import GeneratedFace
-from behavior_pomdp.storage.takes import Trial
+from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.storage.tasks import load_task
+from behavior_pomdp.training.extraction import Footage
 
 _FIRST_DISPLAYS = 4
 _TAUGHT_STEPS = 40

@@ -7,14 +7,14 @@ from tempfile import TemporaryDirectory
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.extraction import Footage, Recording
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import Frames
 from behavior_pomdp.sim.faces import FACE_BOX, GeneratedFace
-from behavior_pomdp.storage.clips import is_clip, read_clip
+from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 from behavior_pomdp.storage.files import visible_entries
-from behavior_pomdp.storage.takes import TakeWriter, Trial
+from behavior_pomdp.storage.media.clips import is_clip, read_clip
 from behavior_pomdp.training import read_footage
+from behavior_pomdp.training.extraction import Footage, Recording
 from behavior_pomdp.vision.features import VisionSettings
 
 

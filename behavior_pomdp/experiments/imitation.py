@@ -13,10 +13,10 @@ from behavior_pomdp.experiments.footage import (
     real_footage,
 )
 from behavior_pomdp.experiments.results import Result, Run, Source, share_of
-from behavior_pomdp.extraction import Footage
 from behavior_pomdp.sim.faces import EXPRESSIONS, GeneratedFace
-from behavior_pomdp.storage.takes import Trial
+from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.storage.tasks import load_task
+from behavior_pomdp.training.extraction import Footage
 
 TAKES = 10
 _PROMPTS = 4

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
-from behavior_pomdp.extraction import Progress, no_progress
+from behavior_pomdp.training.extraction import Progress, no_progress
 
 Answer = TypeVar("Answer")
 

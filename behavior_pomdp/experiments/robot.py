@@ -6,10 +6,10 @@ from dataclasses import replace
 from behavior_pomdp import training
 from behavior_pomdp.experiments.footage import measured, real_clips, real_footage
 from behavior_pomdp.experiments.results import Result, Run, Source, share_of
-from behavior_pomdp.extraction import Footage
 from behavior_pomdp.pipeline import classify_features
 from behavior_pomdp.sim.operator import GeneratedOperator
-from behavior_pomdp.storage.takes import Trial
+from behavior_pomdp.storage.bags.takes import Trial
+from behavior_pomdp.training.extraction import Footage
 
 TAKES = 12
 _GESTURES = 4

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from behavior_pomdp.errors import BehaviorError
-from behavior_pomdp.storage.bag_pictures import COMPRESSED_IMAGE, find_picture_topic
-from behavior_pomdp.storage.bags import Bag
+from behavior_pomdp.storage.bags.pictures import COMPRESSED_IMAGE, find_picture_topic
+from behavior_pomdp.storage.bags.reader import Bag
 
 _USAGE = 'usage: bag_player BAG ITS_CAMERA_TOPIC|"" TARGET_TOPIC [options of ros2 bag play]'
 

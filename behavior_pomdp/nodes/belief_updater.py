@@ -6,8 +6,8 @@ from std_msgs.msg import String
 
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.nodes.host import Host, run_executable
-from behavior_pomdp.nodes.stage import BELIEF, EVIDENCE, LATCHED, StageNode
+from behavior_pomdp.nodes.support.host import Host, run_executable
+from behavior_pomdp.nodes.support.stage import BELIEF, EVIDENCE, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_belief_updater
 
 

@@ -9,17 +9,17 @@ import numpy as np
 from geometry_msgs.msg import Point
 from sensor_msgs.msg import Image, JointState
 
+from behavior_pomdp.arl.files.models import load_skin, save_skin
+from behavior_pomdp.arl.perception.blob_tracker import BlobTracker
+from behavior_pomdp.arl.perception.blobs import BLOB_PARTS
+from behavior_pomdp.arl.perception.skin import DEFAULT_SKIN, Patch, calibrate
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.errors import BehaviorError, InputError
-from behavior_pomdp.nodes.avatar_base import AvatarNode, run_avatar_node, state_message
-from behavior_pomdp.nodes.capture import Capture
-from behavior_pomdp.nodes.image_feed import ImageFeed
-from behavior_pomdp.nodes.messages import image_message, seconds
-from behavior_pomdp.storage.arl_models import load_skin, save_skin
-from behavior_pomdp.storage.pictures import decode_colour
-from behavior_pomdp.vision.blob_tracker import BlobTracker
-from behavior_pomdp.vision.blobs import BLOB_PARTS
-from behavior_pomdp.vision.skin import DEFAULT_SKIN, Patch, calibrate
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node, state_message
+from behavior_pomdp.nodes.support.capture import Capture
+from behavior_pomdp.nodes.support.image_feed import ImageFeed
+from behavior_pomdp.nodes.support.messages import image_message, seconds
+from behavior_pomdp.storage.media.pictures import decode_colour
 
 _FRESH_PREDICTION = 0.2
 _SILENCE = 3.0

@@ -11,15 +11,15 @@ from std_msgs.msg import Bool
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.nodes.base import Diagnostics
-from behavior_pomdp.nodes.capture import Capture
-from behavior_pomdp.nodes.debug_view import DebugView
-from behavior_pomdp.nodes.host import Host, run_executable
-from behavior_pomdp.nodes.image_feed import ImageFeed, rate_of
-from behavior_pomdp.nodes.messages import image_message, seconds
-from behavior_pomdp.nodes.stage import FEATURES, LATCHED, StageNode
+from behavior_pomdp.nodes.support.base import Diagnostics
+from behavior_pomdp.nodes.support.capture import Capture
+from behavior_pomdp.nodes.support.debug_view import DebugView
+from behavior_pomdp.nodes.support.host import Host, run_executable
+from behavior_pomdp.nodes.support.image_feed import ImageFeed, rate_of
+from behavior_pomdp.nodes.support.messages import image_message, seconds
+from behavior_pomdp.nodes.support.stage import FEATURES, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_tracker
-from behavior_pomdp.storage.pictures import decode_colour, decode_grey, to_grey
+from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey, to_grey
 
 # The rate is measured over this long, and this long without a picture earns a warning, s.
 _WINDOW = 2.0

@@ -14,9 +14,9 @@ from sensor_msgs.msg import Image
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.errors import SetupError
 from behavior_pomdp.msg import Belief, Gesture, Status
-from behavior_pomdp.nodes.children import Children
-from behavior_pomdp.nodes.messages import image_message
-from behavior_pomdp.nodes.parameters import NODES
+from behavior_pomdp.nodes.support.children import Children
+from behavior_pomdp.nodes.support.messages import image_message
+from behavior_pomdp.nodes.support.parameters import NODES
 from behavior_pomdp.sim.demo_trip import CAMERA_CUT, SCRIPT, Step, Trip
 from behavior_pomdp.sim.operator import GeneratedOperator
 

@@ -1,8 +1,8 @@
 """The second stage as a node: `features` in, `evidence` out."""
 
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.nodes.host import Host, run_executable
-from behavior_pomdp.nodes.stage import EVIDENCE, FEATURES, StageNode
+from behavior_pomdp.nodes.support.host import Host, run_executable
+from behavior_pomdp.nodes.support.stage import EVIDENCE, FEATURES, StageNode
 from behavior_pomdp.pipeline import make_recognizer
 
 

@@ -19,10 +19,10 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from behavior_pomdp.errors import BehaviorError
 from behavior_pomdp.msg import Belief, Status
-from behavior_pomdp.nodes.base import open_model
-from behavior_pomdp.nodes.messages import heading_of, seconds
-from behavior_pomdp.nodes.plain import run_plain
-from behavior_pomdp.nodes.stage import LATCHED
+from behavior_pomdp.nodes.support.base import open_model
+from behavior_pomdp.nodes.support.messages import heading_of, seconds
+from behavior_pomdp.nodes.support.plain import run_plain
+from behavior_pomdp.nodes.support.stage import LATCHED
 
 _PERIOD = 0.1
 _STALE = 1.0

@@ -13,12 +13,12 @@ from behavior_pomdp.decision.policy import Decision
 from behavior_pomdp.driving import stops
 from behavior_pomdp.errors import BehaviorError
 from behavior_pomdp.msg import Gesture
-from behavior_pomdp.nodes.base import open_model
-from behavior_pomdp.nodes.executor_base import ExecutorNode
-from behavior_pomdp.nodes.host import Host, run_executable
-from behavior_pomdp.nodes.messages import to_message
-from behavior_pomdp.nodes.parameters import velocities_of
-from behavior_pomdp.nodes.stage import BELIEF, LATCHED, listen
+from behavior_pomdp.nodes.support.base import open_model
+from behavior_pomdp.nodes.support.executor_base import ExecutorNode
+from behavior_pomdp.nodes.support.host import Host, run_executable
+from behavior_pomdp.nodes.support.messages import to_message
+from behavior_pomdp.nodes.support.parameters import velocities_of
+from behavior_pomdp.nodes.support.stage import BELIEF, LATCHED, listen
 from behavior_pomdp.pipeline import make_policy
 
 

@@ -5,12 +5,12 @@ import time
 import numpy as np
 from sensor_msgs.msg import JointState
 
+from behavior_pomdp.arl.files.models import load_reactions, save_reactions
 from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Pacer, longest_gap
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import OutputError
-from behavior_pomdp.nodes.avatar_base import AvatarNode, run_avatar_node, state_message
-from behavior_pomdp.storage.arl_models import load_reactions, save_reactions
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node, state_message
 
 
 class ReactorNode(AvatarNode):

@@ -22,11 +22,11 @@ from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import SetupError
 from behavior_pomdp.msg import Gesture, Status
-from behavior_pomdp.nodes.commands import CommandPublisher
-from behavior_pomdp.nodes.messages import heading_of, seconds
+from behavior_pomdp.nodes.support.commands import CommandPublisher
+from behavior_pomdp.nodes.support.messages import heading_of, seconds
 from behavior_pomdp.sim.gazebo.course import STANDING, Odometry
 from behavior_pomdp.sim.gazebo.figure import HOMES, JOINTS, STEP, Figure
-from behavior_pomdp.storage.pictures import decode_colour
+from behavior_pomdp.storage.media.pictures import decode_colour
 
 _PATIENCE = 180.0
 """Real seconds for anything to start, which the first time includes compiling."""

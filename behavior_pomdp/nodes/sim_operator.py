@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from behavior_pomdp.nodes.plain import run_plain
 from behavior_pomdp.nodes.sim_director import Director
+from behavior_pomdp.nodes.support.plain import run_plain
 from behavior_pomdp.sim.drawn_moves import ACTIONS
 from behavior_pomdp.sim.gazebo import scenes
 from behavior_pomdp.storage.text import suggestion

@@ -8,10 +8,10 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from behavior_pomdp.arl.figure import GROUND, Figure, figure_of
+from behavior_pomdp.arl.perception.blobs import BLOB_PARTS
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.nodes.avatar_base import AvatarNode, run_avatar_node
-from behavior_pomdp.vision.blobs import BLOB_PARTS
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node
 
 _METRES = 1.8
 """In one picture height."""

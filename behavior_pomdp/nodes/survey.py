@@ -13,9 +13,9 @@ from rosgraph_msgs.msg import Clock
 
 from behavior_pomdp.driving.diagnosis import Survey
 from behavior_pomdp.msg import Status
-from behavior_pomdp.nodes.commands import TYPE_NAMES, subscribed_types
-from behavior_pomdp.nodes.image_feed import PICTURE_TYPES, ImageFeed, rate_of
-from behavior_pomdp.nodes.parameters import NODES
+from behavior_pomdp.nodes.support.commands import TYPE_NAMES, subscribed_types
+from behavior_pomdp.nodes.support.image_feed import PICTURE_TYPES, ImageFeed, rate_of
+from behavior_pomdp.nodes.support.parameters import NODES
 
 # Pictures and the clock are counted for this long, and a node gets this long to report, s.
 _LISTENING, _PATIENCE = 2.0, 10.0

@@ -14,14 +14,14 @@ from behavior_pomdp.arrays import Picture
 from behavior_pomdp.decision.policy import Decision
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.msg import Gesture
-from behavior_pomdp.nodes.children import Children
-from behavior_pomdp.nodes.host import Host
-from behavior_pomdp.nodes.image_feed import ImageFeed
-from behavior_pomdp.nodes.messages import from_message, image_message, seconds
-from behavior_pomdp.nodes.parameters import Parameters
-from behavior_pomdp.nodes.stage import LATCHED
-from behavior_pomdp.storage import take_protocol as protocol
-from behavior_pomdp.storage.pictures import decode_colour, decode_grey
+from behavior_pomdp.nodes.support.children import Children
+from behavior_pomdp.nodes.support.host import Host
+from behavior_pomdp.nodes.support.image_feed import ImageFeed
+from behavior_pomdp.nodes.support.messages import from_message, image_message, seconds
+from behavior_pomdp.nodes.support.parameters import Parameters
+from behavior_pomdp.nodes.support.stage import LATCHED
+from behavior_pomdp.storage.bags import take_protocol as protocol
+from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
 from behavior_pomdp.teaching.inbox import Inbox, Shot
 
 _STATUS = "behavior_pomdp/msg/Status"

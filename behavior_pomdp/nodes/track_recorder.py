@@ -6,9 +6,9 @@ from functools import partial
 from sensor_msgs.msg import JointState
 
 from behavior_pomdp.arl.channels import PEOPLE
-from behavior_pomdp.nodes.avatar_base import AvatarNode, run_avatar_node
-from behavior_pomdp.storage.arl_recordings import write_state
-from behavior_pomdp.storage.bag_writer import BagWriter
+from behavior_pomdp.arl.files.recordings import write_state
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node
+from behavior_pomdp.storage.bags.writer import BagWriter
 
 
 class TrackRecorder(AvatarNode):

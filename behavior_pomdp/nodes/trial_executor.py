@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from behavior_pomdp.driving import stops
 from behavior_pomdp.driving.velocity import Velocity
-from behavior_pomdp.nodes.executor_base import ExecutorNode
-from behavior_pomdp.nodes.host import Host
+from behavior_pomdp.nodes.support.executor_base import ExecutorNode
+from behavior_pomdp.nodes.support.host import Host
 from behavior_pomdp.vision.features import Features
 
 MOST_LINEAR, MOST_ANGULAR, LONGEST_MOTION = 0.1, 0.3, 1.0

@@ -10,9 +10,9 @@ from std_msgs.msg import Bool
 
 from behavior_pomdp.driving.velocity import ZERO
 from behavior_pomdp.msg import Status
-from behavior_pomdp.nodes.base import HostedNode
-from behavior_pomdp.nodes.commands import CommandPublisher
-from behavior_pomdp.nodes.host import Host, run_executable
+from behavior_pomdp.nodes.support.base import HostedNode
+from behavior_pomdp.nodes.support.commands import CommandPublisher
+from behavior_pomdp.nodes.support.host import Host, run_executable
 
 _ZERO_PERIOD = 0.05
 _ZERO_COUNT = 20

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
-from behavior_pomdp.storage.takes import TakeWriter, Trial
+from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 
 
 def write_training_bag(

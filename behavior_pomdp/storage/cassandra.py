@@ -10,7 +10,7 @@ import numpy as np
 from behavior_pomdp import limits
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.decision.factors import normalised
-from behavior_pomdp.decision.pointbased import Pomdp
+from behavior_pomdp.decision.solvers.pointbased import Pomdp
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.cassandra_syntax import TABLES, Statement, Token, read_statements
 from behavior_pomdp.storage.text import suggestion

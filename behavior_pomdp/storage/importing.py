@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError, OutputError
-from behavior_pomdp.storage.bag_parts import METADATA, is_storage_name
-from behavior_pomdp.storage.bags import is_bag
-from behavior_pomdp.storage.clips import DEFAULT_FPS, is_clip, list_stills, read_clip
+from behavior_pomdp.storage.bags.parts import METADATA, is_storage_name
+from behavior_pomdp.storage.bags.reader import is_bag
+from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, action_name
 from behavior_pomdp.storage.files import natural_key, reading, visible_entries, writing
-from behavior_pomdp.storage.takes import TakeWriter, Trial, action_name
+from behavior_pomdp.storage.media.clips import DEFAULT_FPS, is_clip, list_stills, read_clip
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from behavior_pomdp.extraction import Recording
-from behavior_pomdp.storage.takes import Trial
+from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.watcher import Clip, Watcher
+from behavior_pomdp.training.extraction import Recording
 
 
 class Answers:

@@ -17,8 +17,8 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.displays.ticks import ticks_of
-from behavior_pomdp.extraction import Recording
 from behavior_pomdp.model import GestureModel
+from behavior_pomdp.training.extraction import Recording
 
 _NEW_DISPLAY = 1.0
 """α."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from behavior_pomdp.storage.takes import TakeWriter, Trial
+from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 from behavior_pomdp.teaching.watcher import Clip
 
 

@@ -18,12 +18,12 @@ import numpy as np
 
 from behavior_pomdp.errors import TrainingError
 from behavior_pomdp.evaluation import Evaluation, cross_validate
-from behavior_pomdp.extraction import Footage, Recording
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import make_recognizer
-from behavior_pomdp.storage.takes import Trial
+from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.teaching.answers import Answers
 from behavior_pomdp.training import fit, read_footage
+from behavior_pomdp.training.extraction import Footage, Recording
 from behavior_pomdp.vision.features import Features, VisionSettings
 
 Result = TypeVar("Result")

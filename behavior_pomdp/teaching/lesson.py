@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from behavior_pomdp.decision.policy import NO_COMMAND
-from behavior_pomdp.storage.takes import Trial
+from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.plan import Cue
 from behavior_pomdp.teaching.prompt import Prompt

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from behavior_pomdp import limits
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.storage.takes import action_name
+from behavior_pomdp.storage.bags.takes import action_name
 
 DEFAULT_ACTIONS = ("forward", "left", "right", "stop")
 BACKGROUND_TAKES = 4

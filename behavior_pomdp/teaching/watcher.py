@@ -4,10 +4,10 @@ from collections import deque
 from dataclasses import dataclass
 
 from behavior_pomdp.arrays import Picture
-from behavior_pomdp.storage.pictures import reduced
+from behavior_pomdp.storage.media.pictures import reduced
 from behavior_pomdp.teaching.bursts import LONGEST, REST, Burst, BurstFinder
 from behavior_pomdp.vision.features import Features, VisionSettings
-from behavior_pomdp.vision.tracker import Tracker
+from behavior_pomdp.vision.flow.tracker import Tracker
 
 Clip = list[tuple[float, Picture]]
 """(seconds, grey picture)."""

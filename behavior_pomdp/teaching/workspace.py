@@ -19,11 +19,11 @@ from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.storage.archive import check_replaceable
 from behavior_pomdp.storage.atomic import replacing
-from behavior_pomdp.storage.bags import distinct_bags
+from behavior_pomdp.storage.bags.reader import distinct_bags
+from behavior_pomdp.storage.bags.takes import read_takes
 from behavior_pomdp.storage.companion import companion_of, revised_companion
 from behavior_pomdp.storage.files import visible_entries, writing
 from behavior_pomdp.storage.models import load_model, save_model
-from behavior_pomdp.storage.takes import read_takes
 
 
 @dataclass

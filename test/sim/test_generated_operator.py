@@ -4,7 +4,7 @@ import pytest
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.sim.drawn_moves import REST, perform
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
-from behavior_pomdp.storage.takes import read_takes
+from behavior_pomdp.storage.bags.takes import read_takes
 
 
 def video(frames):

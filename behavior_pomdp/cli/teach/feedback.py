@@ -67,7 +67,7 @@ def learn_from_feedback(sitting: Sitting) -> None:
 
 def correct_while_driving(sitting: Sitting) -> None:
     """Record answers to a running executor's decisions, and keep its model up to date."""
-    from behavior_pomdp.nodes.model_swap import ModelSwap
+    from behavior_pomdp.nodes.support.model_swap import ModelSwap
 
     studio, path = sitting.studio, sitting.workspace.model
     actions = sitting.gestures

@@ -17,12 +17,12 @@ from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.decision.task import robot_game
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
+from behavior_pomdp.evaluation.model_summary import describe
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.nodes.host import ros_running
-from behavior_pomdp.nodes.parameters import Parameters, driving_settings
-from behavior_pomdp.storage.takes import action_name
+from behavior_pomdp.nodes.support.host import ros_running
+from behavior_pomdp.nodes.support.parameters import Parameters, driving_settings
+from behavior_pomdp.storage.bags.takes import action_name
 from behavior_pomdp.storage.text import suggestion
-from behavior_pomdp.summary import describe
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.learner import Learner
 from behavior_pomdp.teaching.motions import parse_motion

@@ -16,8 +16,8 @@ from behavior_pomdp.cli.teach.interrupts import Interrupts
 from behavior_pomdp.cli.teach.keyboard import ENTER, Keyboard
 from behavior_pomdp.cli.teach.terminal import Terminal
 from behavior_pomdp.errors import InputError, SetupError
-from behavior_pomdp.nodes.capture import Capture, is_device
-from behavior_pomdp.storage.pictures import to_grey
+from behavior_pomdp.nodes.support.capture import Capture, is_device
+from behavior_pomdp.storage.media.pictures import to_grey
 from behavior_pomdp.teaching.inbox import Inbox, Shot
 from behavior_pomdp.teaching.learner import result_of
 from behavior_pomdp.teaching.prompt import Prompt

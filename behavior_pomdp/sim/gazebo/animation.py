@@ -9,7 +9,7 @@ from PIL import Image
 
 from behavior_pomdp.errors import OutputError
 from behavior_pomdp.storage.atomic import replacing
-from behavior_pomdp.storage.clips import read_clip
+from behavior_pomdp.storage.media.clips import read_clip
 
 MOST_BYTES = 2_000_000
 _WIDTH = 720

@@ -12,7 +12,7 @@ from behavior_pomdp.arrays import Picture
 from behavior_pomdp.sim.drawn_moves import ACTIONS
 from behavior_pomdp.sim.gazebo.course import MARKS, STANDING, begun, next_gesture
 from behavior_pomdp.sim.gazebo.figure import DRIVING, HOMES, TEACHING
-from behavior_pomdp.storage.takes import TakeWriter, Trial
+from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 
 if TYPE_CHECKING:
     from behavior_pomdp.nodes.sim_director import Director

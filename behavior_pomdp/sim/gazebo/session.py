@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from behavior_pomdp.errors import OutputError, SetupError
-from behavior_pomdp.nodes.host import ros_running
-from behavior_pomdp.nodes.isolation import isolate_this_process
-from behavior_pomdp.nodes.parameters import Parameters
+from behavior_pomdp.nodes.support.host import ros_running
+from behavior_pomdp.nodes.support.isolation import isolate_this_process
+from behavior_pomdp.nodes.support.parameters import Parameters
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.sim.gazebo import installation
 from behavior_pomdp.sim.gazebo.figure import STEP

@@ -9,7 +9,7 @@ from typing import Any
 from rclpy.node import Node
 
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.nodes.plain import run_plain
+from behavior_pomdp.nodes.support.plain import run_plain
 from behavior_pomdp.sim.gazebo.installation import gazebo_module
 from behavior_pomdp.sim.gazebo.routes import CARRIED, TO_ROS, Route, read_routes
 

@@ -1,0 +1,1 @@
+"""The avatar's files: models, skin colours and tracks."""

@@ -1,0 +1,1 @@
+"""Generated pairs of people, for the demo and the tests."""

@@ -1,0 +1,99 @@
+"""What the avatar's nodes share: checked parameters, the loop, and channels as messages."""
+
+import array
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+
+from behavior_pomdp.arrays import Floats
+from behavior_pomdp.errors import InputError
+from behavior_pomdp.nodes.support.host import on_ending_signal
+from behavior_pomdp.nodes.support.loop import Loop
+from behavior_pomdp.nodes.support.parameters import Unfiled
+from behavior_pomdp.nodes.support.plain import run_plain
+from behavior_pomdp.resources import share_path
+from behavior_pomdp.storage.typed import check_keys, read_yaml
+
+
+class AvatarNode(Node):
+    """Takes its defaults from config/avatar.yaml, and refuses a parameter that no node has."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(kind, automatically_declare_parameters_from_overrides=True)
+        self.loop = Loop()
+        self.loop.nodes.append(self)
+        shipped = read_yaml(share_path("config/avatar.yaml"))
+        given = Unfiled(f"the parameters of {kind}")
+        overrides: dict[str, Any] = self.get_parameters_by_prefix("")
+        given.update({name: each.value for name, each in overrides.items()})
+        known = [name for section in shipped.values() for name in section["ros__parameters"]]
+        check_keys(given, [*known, "use_sim_time", "start_type_description_service"])
+        self.values: dict[str, Any] = {}
+        for name, default in shipped[f"/**/{kind}"]["ros__parameters"].items():
+            read: Any = {bool: given.flag, float: given.number, str: given.text}[type(default)]
+            self.values[name] = default if given.get(name, "") == "" else read(name)
+            if self.has_parameter(name):
+                self.undeclare_parameter(name)
+            descriptor = ParameterDescriptor(read_only=True)
+            self.declare_parameter(name, self.values[name], descriptor, ignore_override=True)
+
+    def path(self, name: str) -> Path | None:
+        """The file that a parameter names, if any."""
+        return Path(self.values[name]).expanduser() if self.values[name] else None
+
+    def needed_path(self, name: str) -> Path:
+        """The file that a parameter must name."""
+        if (path := self.path(name)) is None:
+            raise InputError(f"no {name} is given: add --ros-args -p {name}:=PATH")
+        return path
+
+    def values_of(self, message: JointState, names: Sequence[str]) -> Floats | None:
+        """The positions in the order of `names`, or None if nobody is in view."""
+        given = dict(zip(map(str.lower, message.name), message.position, strict=False))
+        if message.name and (missing := [name for name in names if name not in given]):
+            self.warn(f"the tracks lack the channel {missing[0]!r}, so they are ignored")
+        values = np.array([given.get(name, np.nan) for name in names])
+        return values if np.isfinite(values).all() else None
+
+    def warn(self, message: str) -> None:
+        """Log a fault that may come with every message, now and then."""
+        self.get_logger().warning(message, throttle_duration_sec=10.0)
+
+    def stamp_of(self, message: Any) -> int:
+        """Nanoseconds. A zero stamp means the time of receipt."""
+        stamp = message.header.stamp
+        now = self.get_clock().now().nanoseconds
+        return int(stamp.sec * 10**9 + stamp.nanosec or now or time.time_ns())
+
+    def poll(self) -> None:
+        """Called a few times a second."""
+
+    def close(self) -> None:
+        """Called once at the end."""
+
+
+def state_message(
+    seconds: float, names: Sequence[str] = (), values: Any = (), speeds: Any = ()
+) -> JointState:
+    """One person's channels. With no names, it says that nobody is in view."""
+    message = JointState(name=list(names))
+    message.header.stamp.sec, message.header.stamp.nanosec = divmod(round(seconds * 1e9), 10**9)
+    message.position, message.velocity = array.array("d", values), array.array("d", speeds)
+    return message
+
+
+def run_avatar_node(make: Callable[[], AvatarNode]) -> int:
+    """The `main` of one node."""
+
+    def work(node: AvatarNode) -> None:
+        # Ending between callbacks leaves no bag or model half updated.
+        on_ending_signal(node.loop.stop)
+        node.loop.run()
+
+    return run_plain(make, work)

@@ -1,1 +1,0 @@
-"""Showing people what a model learned and what it sees: an HTML page, and a video."""

@@ -1,0 +1,1 @@
+"""rosbag2 recordings, and the training takes in them."""

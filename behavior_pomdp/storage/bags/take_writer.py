@@ -1,0 +1,116 @@
+"""Writing a training bag, one take after another."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+
+from behavior_pomdp import limits
+from behavior_pomdp.arrays import Picture
+from behavior_pomdp.storage.bags import take_protocol as protocol
+from behavior_pomdp.storage.bags.pictures import COMPRESSED_IMAGE
+from behavior_pomdp.storage.bags.reader import NANOSECONDS
+from behavior_pomdp.storage.bags.writer import BagWriter, make_header, make_message
+from behavior_pomdp.storage.media.pictures import reduced, to_grey
+
+_LONGEST_SIDE = 1280
+_JPEG_QUALITY = 95
+_PNG_ALLOWANCE = 1.25
+"""How much larger than the JPEG a lossless picture may be."""
+_PAUSE = 2 * NANOSECONDS
+"""Between takes, so that nothing takes the cut from one to the next for movement."""
+_TICK = NANOSECONDS // 1000
+
+
+class TakeWriter:
+    """Writes a new training bag. Every call but `add_picture` leaves it whole on disk.
+
+    Pictures are stored grey, as the learner sees them.
+    """
+
+    def __init__(self, path: Path, mirrored: bool = False) -> None:
+        self._bag = BagWriter(path)
+        self._now = NANOSECONDS  # never zero, which would mean "no stamp"
+        self._origin: tuple[float, int] | None = None
+        self._context: str | None = None
+        self._try_png = True
+        self._say(protocol.MIRRORED, bool(mirrored))
+        self._bag.flush()
+
+    def add_take(
+        self, name: str, pictures: Iterable[tuple[float, Picture]], trials: Iterable[protocol.Trial]
+    ) -> int:
+        """Write a take, and return its number of pictures. Its name appears in reports only."""
+        if self._origin:
+            self._now += _PAUSE
+        self._origin, self._try_png = None, True
+        self._say(protocol.TAKE, f"begin {name}".strip())
+        count = 0
+        for time, picture in pictures:
+            self.add_picture(time, picture)
+            count += 1
+        self._say(protocol.TAKE, "end")
+        for trial in trials:
+            self._trial(trial)
+        self._bag.flush()
+        return count
+
+    def add_picture(self, time: float, picture: Picture) -> None:
+        """Add a grey or BGR frame. `time` is in seconds on any clock; only its steps are kept."""
+        self._origin = self._origin or (time, self._now + _TICK)
+        stamp = self._origin[1] + round((time - self._origin[0]) * NANOSECONDS)
+        self._now = max(stamp, self._now + 1)
+        codec, data = self._encode(picture)
+        message = make_message(
+            COMPRESSED_IMAGE,
+            header=make_header(self._now, "camera"),
+            format=f"mono8; {codec} compressed mono8",
+            data=data,
+        )
+        self._bag.write("/image_raw/compressed", message, self._now)
+
+    def add_trial(self, action: str, right: bool, context: str | None = None) -> None:
+        """Record an action tried in answer to the latest take, and its feedback."""
+        self._trial(protocol.Trial(action, right, context))
+        self._bag.flush()
+
+    def discard(self) -> None:
+        """Withdraw the latest take that still stands."""
+        self._say(protocol.TAKE, "discard")
+        self._bag.flush()
+
+    def close(self) -> None:
+        """Finish the bag."""
+        self._bag.close()
+
+    def __enter__(self) -> "TakeWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _trial(self, trial: protocol.Trial) -> None:
+        if trial.context != self._context:
+            self._context = trial.context
+            self._say(protocol.CONTEXT, trial.context or "")
+        self._say(protocol.ACTION, protocol.action_name(trial.action))
+        self._say(protocol.FEEDBACK, bool(trial.right))
+
+    def _say(self, topic: str, value: str | bool) -> None:
+        if isinstance(value, str):  # a file name need not be valid Unicode
+            value = value.encode(errors="replace").decode()
+        self._now += _TICK
+        message = make_message(protocol.TOPIC_TYPES[topic], data=value)
+        self._bag.write(f"/{topic}", message, self._now)
+
+    def _encode(self, picture: Picture) -> tuple[str, Picture]:
+        height, width = picture.shape[:2]
+        limits.check_picture_size(width, height)
+        grey = reduced(to_grey(picture), _LONGEST_SIDE)
+        jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
+        if self._try_png:
+            png = cv2.imencode(".png", grey)[1]
+            if png.size <= _PNG_ALLOWANCE * jpeg.size:
+                return "png", png.reshape(-1)
+            self._try_png = False  # a camera's noise will not leave during the take
+        return "jpeg", jpeg.reshape(-1)

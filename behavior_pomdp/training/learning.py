@@ -1,0 +1,238 @@
+"""Learning a gesture model from recordings: start with too many displays, fit, and merge."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from behavior_pomdp import limits
+from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.decision import structure
+from behavior_pomdp.decision.behaviour import Behaviour
+from behavior_pomdp.decision.episodes import Episodes, episodes_from_trials
+from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.decision.splitting import grow
+from behavior_pomdp.decision.task import FEEDBACK, Task, robot_game
+from behavior_pomdp.displays.coupled import Sequences
+from behavior_pomdp.displays.grouping import group_takes
+from behavior_pomdp.displays.mixture import Mixture
+from behavior_pomdp.displays.seeding import FLOW_TRUST, POSE_TRUST, shared_parts, signatures
+from behavior_pomdp.displays.ticks import Pace, Ticks, ticks_of
+from behavior_pomdp.errors import InputError, TrainingError
+from behavior_pomdp.model import GestureModel, TakeNote
+from behavior_pomdp.storage.bags.takes import read_takes, right_trial
+from behavior_pomdp.training.extraction import (
+    EXAMPLE_SHAPE,
+    Footage,
+    Progress,
+    Recording,
+    example_frames,
+    extract,
+    no_progress,
+)
+from behavior_pomdp.vision.features import VisionSettings
+
+_LEAST_TICKS = 2
+"""Ticks of movement that a gesture needs."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to learn. The defaults serve the robot game."""
+
+    task: Task | None = None
+    """By default, the robot game over the actions that were tried."""
+    displays: int | None = None
+    """How many to start from; by default twice the actions, and at least 6."""
+    split: bool = False
+    """Grow displays while that raises held-out value, by default from one, and then merge."""
+    seed: int = 0
+    merging: structure.Settings = field(
+        default_factory=lambda: structure.Settings(iterations=10, tolerance=0.1)
+    )
+    flow_trust: float = FLOW_TRUST
+    pose_trust: float = POSE_TRUST
+    """Exponents on the two chains' likelihoods; 0 leaves a chain out."""
+
+    def __post_init__(self) -> None:
+        if self.displays is not None and not 1 <= self.displays <= limits.DISPLAYS:
+            raise InputError(f"displays must be from 1 to {limits.DISPLAYS}, not {self.displays}")
+        if self.seed < 0:
+            raise InputError(f"the seed must not be negative, as {self.seed} is")
+
+
+@dataclass(frozen=True)
+class Start:
+    """The learning problem, with its displays initialised from the bottom up."""
+
+    recordings: tuple[Recording, ...]
+    """Those that can be learned from."""
+    pace: Pace
+    task: Task
+    episodes: Episodes
+    displays: Mixture
+    weights: Floats
+    """(recordings, displays)."""
+
+
+def train(
+    bags: Sequence[Path],
+    options: Options | None = None,
+    vision: VisionSettings | None = None,
+    *,
+    topic: str | None = None,
+    partial: bool = False,
+    progress: Progress = no_progress,
+) -> GestureModel:
+    """Learn from the takes of all the bags."""
+    return fit(read_footage(bags, vision, topic, partial, progress), options, True, progress)
+
+
+def read_footage(
+    bags: Sequence[Path],
+    vision: VisionSettings | None = None,
+    topic: str | None = None,
+    partial: bool = False,
+    progress: Progress = no_progress,
+) -> Footage:
+    """The features of the bags' takes."""
+    takes = [take for bag in bags for take in read_takes(Path(bag), topic, partial)]
+    if not 0 < len(takes) <= limits.TAKES:
+        raise InputError(f"training needs from 1 to {limits.TAKES:,} takes, not {len(takes):,}")
+    return extract(takes, vision, progress)
+
+
+def fit(
+    footage: Footage,
+    options: Options | None = None,
+    examples: bool = True,
+    progress: Progress = no_progress,
+) -> GestureModel:
+    """Joint EM and value-directed merging. Without `examples`, no picture is read."""
+    options = options or Options()
+    start = prepare(footage, options)
+    *_, learned = progress(_stages(start, options), "learning", 2)
+    return finish(footage, start, learned, examples)
+
+
+def _stages(start: Start, options: Options) -> Iterator[structure.Learned[Mixture]]:
+    problem = start.task, start.episodes, start.displays, start.weights
+    if options.split:
+        yield grow(*problem, np.random.default_rng(options.seed), options.merging)
+        return
+    fitted = structure.refit(*problem, options.merging)
+    yield fitted
+    yield structure.simplify(start.episodes, fitted, options.merging)
+
+
+def prepare(footage: Footage, options: Options) -> Start:
+    """Turn features into ticks and trials into episodes, and make the first displays."""
+    gestures = [r.features for r in footage.recordings if _said(r) != NO_COMMAND]
+    if not gestures:
+        raise TrainingError(f"every take is one of `{NO_COMMAND}`: record some gestures too")
+    if not any(features.interval for take in gestures for features in take):
+        raise TrainingError("every take is too short to show movement: record 1 s or more of each")
+    pace = Pace.of(gestures)
+    recordings, takes = _usable(footage.recordings, pace)
+    actions = sorted({trial.action for recording in recordings for trial in recording.trials})
+    task = options.task or robot_game(actions)
+    trials = [[(t.action, t.right, t.context) for t in r.trials] for r in recordings]
+    episodes = episodes_from_trials(task, trials)
+
+    senses, priors = shared_parts(takes, options.flow_trust, options.pose_trust)
+    sequences = Sequences.of(takes, senses)
+    answers = {_said(recording) for recording in recordings} - {None}
+    supported = max(len(takes) // 2, len(answers), min(6, len(takes)))
+    usual = 1 if options.split else min(max(6, 2 * len(task.actions)), supported)
+    groups = group_takes(
+        signatures(sequences, np.random.default_rng(options.seed)),
+        _feedback(task, episodes),
+        np.array([_said(recording) == NO_COMMAND for recording in recordings]),
+        options.displays or usual,
+    )
+    displays = Mixture.seeded(sequences, priors, groups, options.seed)
+    return Start(recordings, pace, task, episodes, displays, np.eye(groups.max() + 1)[groups])
+
+
+def finish(
+    footage: Footage, start: Start, learned: structure.Learned[Mixture], examples: bool = True
+) -> GestureModel:
+    """The model of a finished run of learning."""
+    mixture, chosen = learned.displays, learned.weights.argmax(axis=1)
+    notes = (
+        _note(recording, int(display), learned.behaviour, int(context))
+        for recording, display, context in zip(
+            start.recordings, chosen, start.episodes.contexts, strict=True
+        )
+    )
+    frames: Picture = np.zeros((len(mixture.variants), 0, *EXAMPLE_SHAPE[1:]), np.uint8)
+    if examples and all(recording.take for recording in start.recordings):
+        frames = np.stack([_example(footage, start, mixture, c) for c in mixture.columns])
+    repertoire = mixture.repertoire(learned.weights, start.pace)
+    return GestureModel(
+        footage.vision, footage.mirrored, repertoire, learned.behaviour, tuple(notes), frames
+    )
+
+
+def _said(recording: Recording) -> str | None:
+    trial = right_trial(recording.trials)
+    return trial.action if trial else None
+
+
+def _usable(
+    recordings: Sequence[Recording], pace: Pace
+) -> tuple[tuple[Recording, ...], list[Ticks]]:
+    """Leave out takes without movement, or the robot would obey a person who stands still."""
+    kept, takes = [], []
+    for recording in recordings:
+        ticks = ticks_of(recording.features, pace)
+        if ticks is None:
+            continue
+        commanding = _said(recording) not in (None, NO_COMMAND)
+        if not commanding or ticks.moving.sum() >= _LEAST_TICKS:
+            kept.append(recording)
+            takes.append(ticks.trimmed())
+    taught = {_said(recording) for recording in recordings} - {None, NO_COMMAND}
+    if missing := sorted(map(str, taught - {_said(recording) for recording in kept})):
+        raise TrainingError(
+            f"nothing moves in any take of {', '.join(missing)}: record 1 s or more of the "
+            "gesture, in good light, with the hand in view"
+        )
+    if not any(ticks.moving.any() for ticks in takes):
+        raise TrainingError("nothing moves in any take: record gestures with the hand in view")
+    return tuple(kept), takes
+
+
+def _feedback(task: Task, episodes: Episodes) -> Floats:
+    """(takes, questions) 1, 0 or NaN: whether each action is right in each situation that arose."""
+    takes = len(episodes.contexts)
+    if FEEDBACK not in task.names:
+        return np.zeros((takes, 0))
+    situations = task.projection(task.remembered)[episodes.before]
+    _, situations = np.unique(situations, return_inverse=True)
+    right = task.columns(episodes.outcomes)[FEEDBACK] == task.labels(FEEDBACK).index("right")
+    table = np.full((takes, situations.max() + 1, len(task.actions)), np.nan)
+    table[episodes.trial_takes[right], situations[right]] = 0
+    table[episodes.trial_takes, situations, episodes.actions] = right
+    return table.reshape(takes, -1)
+
+
+def _note(recording: Recording, display: int, behaviour: Behaviour, context: int) -> TakeNote:
+    task, take = behaviour.task, recording.take
+    best = task.actions[
+        behaviour.expected_values(np.eye(behaviour.display_count), context)[display].argmax()
+    ]
+    suspect = FEEDBACK in task.names and any(
+        trial.right != (trial.action == best) for trial in recording.trials
+    )
+    name, bag = (take.name, take.bag.name) if take else ("", "")
+    return TakeNote(name, bag, display, _said(recording), suspect)
+
+
+def _example(footage: Footage, start: Start, mixture: Mixture, column: Floats) -> Picture:
+    """Frames of the take that a variant explains best."""
+    index = int(column.argmax())
+    take, times = start.recordings[index].take, mixture.takes[index].time
+    assert take is not None
+    return example_frames(take, times[0], times[-1], take.mirrored != footage.mirrored)

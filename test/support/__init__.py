@@ -1,0 +1,1 @@
+"""Rigs for tests with real processes and recordings. The benchmarks borrow them."""

@@ -48,6 +48,12 @@ foreach(folder config launch rviz worlds)
   endif()
 endforeach()
 
+# The body front end's networks are fetched once, and installed beside the other shared files.
+set(WEIGHTS_DIR "${PROJECT_BINARY_DIR}/weights" CACHE PATH "Where the networks' files are kept")
+execute_process(COMMAND "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/cmake/fetch_weights.py"
+  "${WEIGHTS_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+install(DIRECTORY "${WEIGHTS_DIR}/" DESTINATION share/${PROJECT_NAME}/weights)
+
 set(SCRIPT_INTERPRETER "${Python3_EXECUTABLE}" CACHE STRING "What follows #! in the executables")
 function(install_executable name module)
   set(script "${PROJECT_BINARY_DIR}/executables/${name}")

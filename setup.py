@@ -35,6 +35,7 @@ def install_with_cmake(prefix: Path) -> None:
         "PYTHON_INSTALL_DIR": "python",
         "Python3_EXECUTABLE": sys.executable,
         "SCRIPT_INTERPRETER": "/usr/bin/env python3",
+        "WEIGHTS_DIR": SOURCE / "weights",
     }
     with tempfile.TemporaryDirectory() as build:
         configure = ["-S", SOURCE, "-B", build, "-G", "Ninja", "-Wno-dev"]
@@ -75,9 +76,10 @@ class BuildMessages(build_ext):
         return {}
 
 
+subprocess.run([sys.executable, SOURCE / "cmake/fetch_weights.py", SOURCE / "weights"], check=True)
 setup(
     version=ElementTree.parse(SOURCE / "package.xml").findtext("version"),
     cmdclass={"build_ext": BuildMessages},
     ext_modules=[Extension(f"{PACKAGE}.msg", sources=[])] if HAS_ROS_WHEELS else [],
-    data_files=data_files(SOURCE, ["package.xml", "config/**/*"], under=f"share/{PACKAGE}"),
+    data_files=data_files(SOURCE, ["package.xml", "config/**/*", "weights/*"], f"share/{PACKAGE}"),
 )

@@ -10,7 +10,7 @@ import numpy as np
 from behavior_pomdp import training
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.decision.behaviour import UNDECIDED
-from behavior_pomdp.decision.policy import Decision, commands
+from behavior_pomdp.decision.policy import Costs, Decision, commands
 from behavior_pomdp.errors import BehaviorError, InputError
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import Frames, Pipeline, classify_features
@@ -18,11 +18,12 @@ from behavior_pomdp.storage.bags.reader import distinct_bags
 from behavior_pomdp.storage.media.sources import read_pictures
 from behavior_pomdp.storage.models import load_model, save_model
 from behavior_pomdp.training import Options
-from behavior_pomdp.vision.features import VisionSettings
-from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.training.extraction import measure_clip
+from behavior_pomdp.vision.settings import VisionSettings
 
 __all__ = [
     "BehaviorError",
+    "Costs",
     "Decision",
     "GestureModel",
     "Options",
@@ -65,11 +66,13 @@ def classify(
     index = model.behaviour.context_index(context)
     if context is not None and (commands(model.behaviour, index) == UNDECIDED).all():
         raise InputError(f"the model was taught no command in the context {context!r}")
-    tracker = Tracker(model.vision, flip=mirrored != model.mirrored)
-    features = [tracker.step(picture, time) for time, picture in _frames(clip, topic, partial)]
+    frames = _frames(model, clip, topic, partial)
+    features = measure_clip(frames, model.vision, flip=mirrored != model.mirrored)
     result = classify_features(model, features, index)
     if result is None:
         name = clip if isinstance(clip, str | os.PathLike) else "the clip"
+        if not features and not model.vision.grey:
+            raise InputError(f"nobody is seen in {name}: the face and shoulders must be in view")
         raise InputError(f"{name} is too short to show movement: it needs 0.2 s of video or more")
     return result
 
@@ -85,12 +88,12 @@ def replay(
 ) -> Iterator[Decision]:
     """Each gesture that the live pipeline recognises in a video, a bag or (time, picture) pairs."""
     index = model.behaviour.context_index(context)
-    return Pipeline(model, mirrored).gestures(_frames(source, topic, partial), index)
+    return Pipeline(model, mirrored).gestures(_frames(model, source, topic, partial), index)
 
 
-def _frames(source: Location | Frames, topic: str | None, partial: bool) -> Frames:
+def _frames(model: GestureModel, source: Location | Frames, topic: str | None, partial: bool) -> Frames:
     if isinstance(source, str | os.PathLike):
-        return read_pictures(Path(source), topic, grey=True, partial=partial)
+        return read_pictures(Path(source), topic, grey=model.vision.grey, partial=partial)
     return map(_checked, source)
 
 

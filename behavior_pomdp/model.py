@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from behavior_pomdp.arrays import Flags, Picture
+from behavior_pomdp.arrays import Flags, Floats, Integers, Picture
 from behavior_pomdp.decision.behaviour import UNDECIDED, Behaviour
 from behavior_pomdp.decision.policy import NO_COMMAND, commands
+from behavior_pomdp.displays.clips import ClipScorer
 from behavior_pomdp.displays.repertoire import Repertoire
-from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.vision.settings import VisionSettings
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,12 @@ class GestureModel:
     behaviour: Behaviour
     takes: tuple[TakeNote, ...]
     examples: Picture
-    """(variants, frames, height, width) small grey frames of a typical take; frames may be 0."""
+    """(n, frames, height, width) small grey frames of a typical take; frames may be 0.
+
+    They are those of the first n variants. The others are mirror images of these.
+    """
+    camera_mirrored: bool = False
+    """Whether the camera that `teach` used mirrors. Driving takes it to be the same camera."""
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -66,6 +72,24 @@ class GestureModel:
         """What each display asks for in the first context."""
         chosen = commands(self.behaviour)
         return tuple(NO_COMMAND if a == UNDECIDED else self.actions[a] for a in chosen)
+
+    @property
+    def learned_owners(self) -> Integers:
+        """The display of each variant that was learned from takes, and is no mirror image."""
+        return self.repertoire.owners[: len(self.examples)]
+
+    def named(self, probabilities: Floats) -> list[tuple[str, float]]:
+        """A belief's (displays + 1,) probabilities, summed by action, with no command last."""
+        names = (*self.display_actions, NO_COMMAND)
+        totals = dict.fromkeys(sorted(set(names), key=lambda a: (a == NO_COMMAND, a)), 0.0)
+        for name, chance in zip(names, probabilities, strict=False):
+            totals[name] += float(chance)
+        return list(totals.items())
+
+    @cached_property
+    def scorer(self) -> ClipScorer:
+        """Scores whole clips."""
+        return ClipScorer(self.repertoire)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -7,12 +7,13 @@ import numpy as np
 
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.decision.belief import Belief, BeliefUpdater
-from behavior_pomdp.decision.policy import NO_COMMAND, Decision, Policy
-from behavior_pomdp.displays.spotting import Recognizer
+from behavior_pomdp.decision.policy import NO_COMMAND, Costs, Decision, Policy
+from behavior_pomdp.displays.recognizer import Recognizer
 from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.vision.features import Features
-from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.vision.features import Features, Scene, Tracker
+from behavior_pomdp.vision.rehearsal import rehearse
+from behavior_pomdp.vision.tracker import new_tracker
 
 Frames = Iterable[tuple[float, Picture]]
 """(seconds, grey or BGR picture)."""
@@ -20,54 +21,71 @@ Frames = Iterable[tuple[float, Picture]]
 
 def make_tracker(model: GestureModel, mirrored: bool = False) -> Tracker:
     """A tracker for a camera that mirrors or not, with its code compiled."""
-    return Tracker(model.vision, flip=mirrored != model.mirrored).rehearsed()
+    rehearse(model.vision)
+    return new_tracker(model.vision, flip=mirrored != model.mirrored)
 
 
 def make_recognizer(model: GestureModel) -> Recognizer:
     """A recognizer with its code compiled."""
-    recognizer = Recognizer(model.repertoire, model.idle, model.vision.close_up)
-    pace = model.repertoire.pace
-    recognizer.step(replace(Features.blank(model.vision), interval=pace.tick, speed=pace.speed))
+    recognizer, pace = Recognizer(model.repertoire), model.repertoire.pace
+    moving = replace(Features.blank(model.vision), interval=pace.tick, speed=pace.speed)
+    recognizer.step(Scene(0.0, (moving,)))
     recognizer.reset()
     return recognizer
 
 
 def make_belief_updater(model: GestureModel) -> BeliefUpdater:
     """The belief updater."""
-    return BeliefUpdater(model.behaviour)
+    return BeliefUpdater(model.repertoire, model.behaviour)
 
 
-def make_policy(model: GestureModel, planned: bool = False) -> Policy:
-    """The policy. With `planned`, it solves over beliefs for what waiting is worth."""
-    return Policy(model.behaviour, planned=planned)
+def make_policy(model: GestureModel, costs: Costs | None = None) -> Policy:
+    """The policy."""
+    return Policy(model.behaviour, costs)
 
 
-class Pipeline:
-    """From picture to decision. `features` and `belief` are those of the last step."""
+class Decider:
+    """The stages after the tracker. `belief` is that of the last step."""
 
-    features: Features
     belief: Belief
 
-    def __init__(self, model: GestureModel, mirrored: bool = False, planned: bool = False) -> None:
-        self._tracker = make_tracker(model, mirrored)
-        self._recognizer = make_recognizer(model)
-        self._updater = make_belief_updater(model)
-        self._policy = make_policy(model, planned)
+    def __init__(self, model: GestureModel, costs: Costs | None = None) -> None:
+        self._recognizer, self._updater = make_recognizer(model), make_belief_updater(model)
+        self.policy = make_policy(model, costs)
 
     def reset(self) -> None:
         """Forget the stream so far."""
-        for stage in (self._tracker, self._recognizer, self._updater, self._policy):
+        for stage in (self._recognizer, self._updater, self.policy):
             stage.reset()
+
+    def step(self, scene: Scene, context: int = 0) -> Decision | None:
+        """Take in one picture's features."""
+        self.belief = self._updater.step(self._recognizer.step(scene), context)
+        decision = self.policy.step(self.belief)
+        if decision:
+            self._updater.acted(decision.action)
+        return decision
+
+
+class Pipeline:
+    """From picture to decision. `scene` is that of the last step."""
+
+    scene: Scene
+
+    def __init__(
+        self, model: GestureModel, mirrored: bool = False, costs: Costs | None = None
+    ) -> None:
+        self._tracker, self.decider = make_tracker(model, mirrored), Decider(model, costs)
+
+    def reset(self) -> None:
+        """Forget the stream so far."""
+        self._tracker.reset()
+        self.decider.reset()
 
     def step(self, picture: Picture, time: float, context: int = 0) -> Decision | None:
         """Take in one picture, grey or BGR, whose stamp is `time` in seconds."""
-        return self.decide(self._tracker.step(picture, time), context)
-
-    def decide(self, features: Features, context: int = 0) -> Decision | None:
-        """The stages after the tracker."""
-        self.features = features
-        self.belief = self._updater.step(self._recognizer.step(features), context)
-        return self._policy.step(self.belief)
+        self.scene = self._tracker.step(picture, time)
+        return self.decider.step(self.scene, context)
 
     def gestures(self, frames: Frames, context: int = 0) -> Iterator[Decision]:
         """Each gesture in a stream, once."""
@@ -80,20 +98,24 @@ class Pipeline:
 def classify_features(
     model: GestureModel, features: Iterable[Features], context: int = 0
 ) -> tuple[str, float] | None:
-    """Take a whole clip as one display: the best action, and the belief that it is the best.
+    """Take one subject's clip as one display: the best action, and the belief that it is the best.
 
     None means that the clip is shorter than a tick.
     """
     ticks = ticks_of(features, model.repertoire.pace)
     if ticks is None:
         return None
-    behaviour = model.behaviour
-    if NO_COMMAND in model.actions and not ticks.moving.any():
-        return NO_COMMAND, 1.0
-    logs = model.repertoire.log_likelihoods([ticks.trimmed()])[0]
-    belief = np.exp(logs - logs.max()) * behaviour.display_prior(context)
+    behaviour, logs = model.behaviour, model.repertoire.calibration.logs(model.scorer(ticks))
+    if NO_COMMAND not in model.actions:
+        logs[-1] = -np.inf  # That the clip shows no display is then no answer.
+    prior = behaviour.display_prior(context)
+    belief = np.exp(logs - logs.max()) * np.append(prior, prior.mean())
     belief /= belief.sum()
-    action = int(behaviour.expected_values(belief, context).argmax())
-    return model.actions[action], min(
-        float(belief @ (behaviour.best_actions(context) == action)), 1
-    )
+    values = behaviour.expected_values(belief[:-1], context)
+    chances = belief[:-1] @ (behaviour.best_actions(context)[:, None] == np.arange(len(values)))
+    if NO_COMMAND in model.actions:
+        idle = model.actions.index(NO_COMMAND)
+        values[idle] += belief[-1] * behaviour.situation_values.max()
+        chances[idle] += belief[-1]
+    action = int(values.argmax())
+    return model.actions[action], min(float(chances[action]), 1.0)

@@ -48,20 +48,19 @@ def _frame_cost(model: Path | None) -> Finding:
     """The CPU time of a generated picture, through every stage or, with no model, the tracker."""
     from behavior_pomdp.pipeline import Pipeline
     from behavior_pomdp.sim.operator import GeneratedOperator
-    from behavior_pomdp.storage.media.pictures import to_grey
     from behavior_pomdp.storage.models import load_model
-    from behavior_pomdp.vision.features import VisionSettings
-    from behavior_pomdp.vision.flow.tracker import Tracker
+    from behavior_pomdp.vision.settings import VisionSettings
+    from behavior_pomdp.vision.flow.tracker import FlowTracker
 
-    stages = Pipeline(load_model(model)) if model else Tracker(VisionSettings())
+    stages = Pipeline(load_model(model)) if model else FlowTracker(VisionSettings())
     frames = list(GeneratedOperator(size=_SIZE, fps=_RATE).take("left"))
     for _ in range(2):  # The first pass compiles.
         stages.reset()
         started = time.process_time()
         for moment, picture in frames:
-            stages.step(to_grey(picture), moment)
+            stages.step(picture, moment)
     cost = (time.process_time() - started) / len(frames)
-    work = "picture to decision" if model else "the tracker alone"
+    work = "picture to decision" if model else "the flow front end alone"
     return Finding(
         "cost",
         f"{1000 * cost:.2f} ms of CPU for a generated {_SIZE[0]}x{_SIZE[1]} frame, {work}: "

@@ -10,9 +10,9 @@ from behavior_pomdp.errors import InputError, OutputError
 
 if TYPE_CHECKING:
     from behavior_pomdp.training import Options
-    from behavior_pomdp.vision.features import VisionSettings
+    from behavior_pomdp.vision.settings import VisionSettings
 
-LEARNING = ("task", "displays", "split", "merge_by", "region", "box", "seed")
+LEARNING = ("task", "displays", "split", "merge_by", "front_end", "region", "box", "seed")
 """What `add_learning` declares. Each is None unless it was given."""
 
 
@@ -45,6 +45,11 @@ def add_learning(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--merge-by", choices=["refit", "delete"], help="how two displays merge (default: refit)"
     )
+    parser.add_argument(
+        "--front-end",
+        choices=["auto", "body", "flow"],
+        help="what measures the pictures (default: body if the takes show a person)",
+    )
     region = parser.add_mutually_exclusive_group()
     region.add_argument(
         "--region", choices=["track", "whole"], help="where to look for gestures (default: track)"
@@ -63,11 +68,12 @@ def learning(arguments: argparse.Namespace) -> tuple["Options", "VisionSettings"
     """The settings that the arguments of `add_learning` ask for."""
     from behavior_pomdp.storage.tasks import load_task
     from behavior_pomdp.training import Options
-    from behavior_pomdp.vision.features import VisionSettings
+    from behavior_pomdp.vision.settings import VisionSettings
 
     vision = VisionSettings(arguments.region or "track")
     if arguments.box:
         vision = VisionSettings("fixed", tuple(arguments.box))
+    vision = replace(vision, front_end=arguments.front_end or vision.front_end)
     task = load_task(arguments.task) if arguments.task else None
     options = Options(task, arguments.displays, bool(arguments.split), arguments.seed or 0)
     merging = replace(options.merging, merge_by=arguments.merge_by or options.merging.merge_by)

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="FILE.mp4",
-        help="also write a video that shows the region, the flow, the belief and the command",
+        help="also write a video that shows the operator, the belief, and why a gesture was not obeyed",
     )
     add_viewing(parser)
     add_bag_reading(parser)
@@ -31,7 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     from behavior_pomdp.storage.media.sources import read_pictures
 
     model = api.load_model(arguments.model)
-    frames = read_pictures(arguments.source, arguments.topic, grey=True, partial=arguments.partial)
+    grey = model.vision.grey
+    frames = read_pictures(arguments.source, arguments.topic, grey=grey, partial=arguments.partial)
     # A source that cannot be read is refused before anything is compiled.
     first = list(islice(frames, 1))
     shown, output = progress(chain(first, frames), "pictures"), arguments.output

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Integers
-from behavior_pomdp.decision.factors import DISPLAY, Factor, is_distribution
+from behavior_pomdp.decision.factors import ACTION, DISPLAY, Factor, after, is_distribution
 from behavior_pomdp.decision.iohmm import Tables
 from behavior_pomdp.decision.task import Task
 from behavior_pomdp.decision.values import optimal_actions
@@ -92,6 +92,15 @@ class Behaviour:
     def display_prior(self, context: int = 0) -> Floats:
         """(displays,) P(D | context)."""
         return self.display_priors[context]
+
+    def following(self, context: int, action: int | None) -> Floats:
+        """(displays + 1, displays) P(D′ | D, context, action). The last row follows no display."""
+        count, first = self.display_count, self.display_prior(context)
+        rows = np.tile(first, (count + 1, 1))
+        if action is not None:
+            cell = self.task.columns(np.array([context]), primed=True) | {ACTION: np.array([action])}
+            rows[:-1] = self.tables.following.at(cell, [DISPLAY, after(DISPLAY)])[0]
+        return rows
 
     def expected_values(self, belief: Floats, context: int = 0) -> Floats:
         """(…, actions) Σ_d belief(d) Q(context, d, a), for (…, displays) beliefs."""

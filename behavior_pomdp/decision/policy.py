@@ -1,32 +1,40 @@
-"""The fourth stage: act or wait, whichever is worth more."""
+"""The fourth stage: whom to heed, and whether acting is worth more than waiting."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from behavior_pomdp.arrays import Integers
+from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.decision.behaviour import UNDECIDED, Behaviour
-from behavior_pomdp.decision.belief import Belief
+from behavior_pomdp.decision.belief import Belief, SubjectBelief
+from behavior_pomdp.decision.operator import Operator
+from behavior_pomdp.decision.stopping import solve_waiting
 from behavior_pomdp.decision.task import FEEDBACK
 from behavior_pomdp.decision.values import chances_of_right
+from behavior_pomdp.errors import InputError
 
 NO_COMMAND = "none"
 STOP = "stop"
 
-# What the planner assumes of one more tick: its evidence in nats, its cost, and the chance that
-# the gesture is over by then.
-_TICK_EVIDENCE, _TICK_COST, _TICK_LAPSE = 1.0, 0.02, 0.2
-_SAMPLES = 20
+_TICK_EVIDENCE, _TICK_LAPSE = 1.0, 0.08
+"""What waiting assumes of one more tick: its evidence in nats, and the chance that it is the last."""
+_EXPLAINED = 2.0
+"""s for which an explanation stands."""
+_NOTABLE = 0.3
+"""Belief from which a movement that is not obeyed deserves an explanation."""
 
 
 @dataclass(frozen=True)
 class Costs:
-    """Values, where the right action is worth 1."""
+    """What a mistake costs, where the right action is worth 1."""
 
     wrong_move: float = 20.0
     wrong_stop: float = 2.0
-    waiting: float = 0.3
-    """What waiting is worth: the gesture may yet become clear, or be repeated."""
+
+    def __post_init__(self) -> None:
+        if not all(1 <= cost <= 10_000 for cost in (self.wrong_move, self.wrong_stop)):
+            raise InputError(f"the cost of a mistake must be from 1 to 10,000, unlike in {self}")
 
 
 @dataclass(frozen=True)
@@ -43,73 +51,120 @@ class Decision:
     """The same gesture is still going on: this extends a motion, and never starts one."""
 
 
+@dataclass(frozen=True)
+class Hesitation:
+    """Why the best candidate for a movement was not obeyed."""
+
+    time: float
+    identity: int
+    action: str
+    probability: float
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.action}? {self.reason}"
+
+
 def commands(behaviour: Behaviour, context: int = 0) -> Integers:
-    """(displays,) the action that each asks for, or UNDECIDED where it asks for nothing."""
+    """(displays,) the action that each asks for, or UNDECIDED where it asks for nothing.
+
+    A display that means `stop` anywhere means it wherever it was not taught to mean something else.
+    """
+    own = _taught(behaviour, context)
+    actions = behaviour.task.actions
+    if STOP in actions and (own == UNDECIDED).any():
+        stop = actions.index(STOP)
+        _, contexts = np.unique(behaviour.situations, return_index=True)
+        stops = np.any([_taught(behaviour, int(other)) == stop for other in contexts], axis=0)
+        own = np.where((own == UNDECIDED) & stops, stop, own)
+    return np.where(np.array(actions)[own] == NO_COMMAND, UNDECIDED, own)
+
+
+def _taught(behaviour: Behaviour, context: int) -> Integers:
     task, best = behaviour.task, behaviour.best_actions(context)
-    asks = np.array(task.actions)[best] != NO_COMMAND
-    if FEEDBACK in task.names:
-        # An action that is best only for being untried or cheap has not been taught.
-        asks &= chances_of_right(task, behaviour.tables, context)[np.arange(len(best)), best] > 0.5
-    return np.where(asks, best, UNDECIDED)
+    if FEEDBACK not in task.names:
+        return best
+    # An action that is best only for being untried or cheap has not been taught.
+    chances = chances_of_right(task, behaviour.tables, context)[np.arange(len(best)), best]
+    return np.where(chances > 0.5, best, UNDECIDED)
 
 
 class Policy:
-    """Acts when p − (1 − p)·cost exceeds the value of waiting, where p = P(the action is right).
+    """Acts when p − (1 − p)·cost exceeds the solved value of waiting; p = P(the action is right)."""
 
-    That value is a constant, or with `planned` the solution of the problem over beliefs.
-    """
-
-    def __init__(self, behaviour: Behaviour, planned: bool = False) -> None:
-        self._behaviour, self._costs = behaviour, Costs()
-        self._actions = behaviour.task.actions
-        stops = np.array(self._actions) == STOP
-        self._penalties = np.where(stops, self._costs.wrong_stop, self._costs.wrong_move)
-        self._plan = None
-        if planned:
-            # The solver brings SciPy, which would otherwise slow every start.
-            from behavior_pomdp.decision.solvers import waiting
-
-            rng, payoffs = np.random.default_rng(0), waiting.command_payoffs(self._penalties)
-            evidence = waiting.gaussian_evidence(len(stops) + 1, _TICK_EVIDENCE, _SAMPLES, rng)
-            self._plan = waiting.plan_waiting(payoffs, evidence, _TICK_COST, _TICK_LAPSE)
-        self._context, self._commands = 0, commands(behaviour)
+    def __init__(self, behaviour: Behaviour, costs: Costs | None = None) -> None:
+        self._behaviour, self._actions = behaviour, behaviour.task.actions
+        costs = costs or Costs()
+        own = [costs.wrong_stop if name == STOP else costs.wrong_move for name in self._actions]
+        self._waiting = [solve_waiting(cost, _TICK_EVIDENCE, _TICK_LAPSE) for cost in own]
+        self._asks: dict[int, Floats] = {}
         self.reset()
 
     def reset(self) -> None:
-        """Forget the last gesture."""
-        self._last: Decision | None = None
-        self._last_display, self._time = -1, -np.inf
+        """Forget the operator and the last gestures."""
+        self.operator = Operator()
+        self.hesitation: Hesitation | None = None
+        """The best candidate of the last few seconds, unless a gesture has been obeyed since."""
+        self._last: dict[int, tuple[Decision, int]] = {}
+        """Each subject's last gesture, with its display."""
+        self._time = -math.inf
 
-    def step(self, belief: Belief) -> Decision | None:
-        """The decision, or None to wait."""
+    def step(self, belief: Belief, moving: bool = False) -> Decision | None:
+        """The decision, or None to wait. `moving` says whether the robot is under way."""
         if belief.time < self._time:
             self.reset()
         self._time = belief.time
-        if belief.operator_lost or belief.probabilities[-1] > 0.99:
+        if self.hesitation and belief.time - self.hesitation.time > _EXPLAINED:
+            self.hesitation = None
+        present = [subject.identity for subject in belief.subjects]
+        self.operator.see(belief.time, present, moving)
+        self._last = {key: last for key, last in self._last.items() if key in present}
+        if belief.context not in self._asks:
+            asked = commands(self._behaviour, belief.context)[:, None]
+            self._asks[belief.context] = (asked == np.arange(len(self._actions))).astype(float)
+        answers = [
+            (decision, subject)
+            for subject in belief.subjects
+            if (decision := self._answer(belief.time, subject, self._asks[belief.context]))
+        ]
+        if not answers:
             return None
-        if belief.context != self._context:
-            self._context = belief.context
-            self._commands = commands(self._behaviour, belief.context)
-        asks = self._commands[:, None] == np.arange(len(self._actions))
-        chances = belief.probabilities[:-1] @ asks
-        values = chances - (1 - chances) * self._penalties
-        action = int(values.argmax())
-        waiting = self._costs.waiting
-        if self._plan is not None:
-            waiting = float(self._plan.value_of_waiting(np.append(chances, 1 - chances.sum())))
-        if values[action] <= waiting:
-            return None
+        # While anybody shows `stop`, nothing else is obeyed.
+        decision, subject = max(answers, key=lambda a: (a[0].action == STOP, a[0].probability))
+        if decision.action != STOP or self.operator.heeds(subject.identity):
+            self.operator.obeyed(belief.time, subject.identity)
+        self.hesitation = None
+        return decision
 
-        display = int((belief.probabilities[:-1] * asks[:, action]).argmax())
-        name, onset = self._actions[action], float(belief.onsets[display])
-        chance, last = min(float(chances[action]), 1.0), self._last
-        if last is not None and onset < (last.onset + last.time) / 2:
-            # Most of this movement has been answered already, though the answer may have changed
-            # the context. Only a stop may overrule that.
-            if display == self._last_display or name == last.action:
-                return Decision(belief.time, last.action, chance, last.onset, continued=True)
-            if name != STOP:
-                return None
-        self._last = Decision(belief.time, name, chance, onset, continued=False)
-        self._last_display = display
-        return self._last
+    def _answer(self, time: float, subject: SubjectBelief, asks: Floats) -> Decision | None:
+        """What this subject asks for, if it may be obeyed. `asks` is (displays, actions)."""
+        shown = subject.probabilities[:-1]
+        chances, likenesses = shown @ asks, (shown + subject.resemblances) @ asks
+        action = int(likenesses.argmax())
+        if likenesses[action] < _NOTABLE:
+            return None
+        name, chance = self._actions[action], min(float(chances[action]), 1.0)
+        display = int((shown * asks[:, action]).argmax())
+        onset = float(subject.onsets[display])
+        last, last_display = self._last.get(subject.identity, (None, -1))
+        answered = last is not None and onset < (last.onset + last.time) / 2
+
+        if not subject.facing:
+            reason = "not facing the camera"
+        elif self._waiting[action].advantage(chance) <= 0:
+            reason = f"only {chance:.0%} sure" if chance >= _NOTABLE else "too brief, or not close"
+        elif last and answered and (display == last_display or name == last.action):
+            # The answer may have changed the context, and with it what this display means.
+            heeded = last.action == STOP or self.operator.heeds(subject.identity)
+            return Decision(time, last.action, chance, last.onset, True) if heeded else None
+        elif name != STOP and not self.operator.heeds(subject.identity, onset):
+            reason = "not the operator"
+        elif name != STOP and answered:
+            reason = "this movement has been answered"
+        else:
+            self._last[subject.identity] = Decision(time, name, chance, onset, False), display
+            return self._last[subject.identity][0]
+        before = self.hesitation
+        if not answered and (before is None or time - before.time > 1 or chance >= before.probability):
+            self.hesitation = Hesitation(time, subject.identity, name, chance, reason)
+        return None

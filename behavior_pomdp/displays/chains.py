@@ -9,6 +9,7 @@ from behavior_pomdp.compiled import kernel
 
 _LEAST_LIKELIHOOD = 1e-100
 """Floor on a state's likelihood relative to the best, so that no tick is impossible."""
+TABLES = ("first_pose", "first_motion", "next_pose", "next_motion")
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,10 @@ import numpy as np
 from joblib import cpu_count
 
 from behavior_pomdp.arrays import Floats, Integers
-from behavior_pomdp.displays.coupled import CoupledHMM, Priors, Sequences
-from behavior_pomdp.displays.repertoire import Course, Repertoire, Variant, by_display
+from behavior_pomdp.displays.channels import Sequences
+from behavior_pomdp.displays.coupled import CoupledHMM, Priors
+from behavior_pomdp.displays.repertoire import Variant, by_display
 from behavior_pomdp.displays.seeding import k_means, seeded_model, signatures
-from behavior_pomdp.displays.ticks import Pace
-from behavior_pomdp.displays.widening import widened
 
 _NEGLIGIBLE = 1e-9
 """Posterior weight under which a take is left out of a variant's M-step."""
@@ -33,25 +32,33 @@ class Mixture:
     columns: tuple[Floats, ...]
     """For each variant, (takes,) log P(take | variant)."""
     seed: int
+    temper: float = 1.0
+    """Exponent on the likelihood of a take, which sets how far it can outweigh its feedback."""
 
     @classmethod
-    def seeded(cls, takes: Sequences, priors: Priors, groups: Integers, seed: int) -> "Mixture":
+    def seeded(
+        cls, takes: Sequences, priors: Priors, groups: Integers, seed: int, temper: float = 1.0
+    ) -> "Mixture":
         """One display for each group of takes; the groups are numbered from 0 without a gap."""
-        empty = cls(takes, priors, (), (), seed)
+        empty = cls(takes, priors, (), (), seed, temper)
         return empty._with(
             lambda display: Variant(display, 1.0, empty._fitted_to(groups == display)),
             range(groups.max() + 1),
         )
 
-    @cached_property
+    @property
     def log_likelihoods(self) -> Floats:
-        """(takes, displays)."""
+        """(takes, displays), tempered."""
+        return self.temper * self._by_display
+
+    @cached_property
+    def _by_display(self) -> Floats:
         return by_display(self.variants, np.column_stack(self.columns))
 
     @property
     def log_prior(self) -> float:
         """Of all parameters, up to a constant."""
-        return sum(
+        return self.temper * sum(
             self.priors.log_density(variant.model) + _SHARE_COUNT * np.log(variant.share)
             for variant in self.variants
         )
@@ -113,19 +120,14 @@ class Mixture:
 
         return self._with(half, range(2))._without(self._variants_of(display))
 
-    def repertoire(self, weights: Floats, pace: Pace) -> Repertoire:
-        """The result, free of the takes, and widened for use on new ones."""
-        variants = [replace(variant, model=widened(variant.model)) for variant in self.variants]
-        courses = [
-            Course.of(variant.model, self.takes.chosen(np.flatnonzero(own >= own.max() / 2)), pace)
-            for variant, own in zip(variants, self._responsibilities(weights), strict=True)
-        ]
-        return Repertoire(pace, self.takes.senses, tuple(variants), tuple(courses))
+    def members(self, weights: Floats) -> list[Integers]:
+        """For each variant, the takes that are its own."""
+        return [np.flatnonzero(own >= own.max() / 2) for own in self._responsibilities(weights)]
 
     def _responsibilities(self, weights: Floats) -> list[Floats]:
         """For each variant, (takes,) P(display, variant | everything)."""
         return [
-            weights[:, v.display] * v.share * np.exp(column - self.log_likelihoods[:, v.display])
+            weights[:, v.display] * v.share * np.exp(column - self._by_display[:, v.display])
             for v, column in zip(self.variants, self.columns, strict=True)
         ]
 

@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Integers
-from behavior_pomdp.displays.coupled import CoupledHMM, Senses, Sequences
+from behavior_pomdp.displays.channels import Channel, Sequences
+from behavior_pomdp.displays.coupled import CoupledHMM
+from behavior_pomdp.displays.phases import Phases
 from behavior_pomdp.displays.ticks import Pace, Ticks
-
-_FASTEST = 4.0
-"""Multiple of the usual speed beyond which a tick adds no more to a path."""
 
 
 @dataclass(frozen=True)
 class Variant:
-    """One way of making a display. A merge of two unlike gestures leaves a display with two."""
+    """One way of making a display: another form of the gesture, or the other hand."""
 
     display: int
     share: float
@@ -25,42 +23,17 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Course:
-    """How a variant usually runs, which tells a whole gesture from a piece of one."""
+class Calibration:
+    """Turns a whole clip's scores s into log probabilities: τ·s, less τ·δ for "no display"."""
 
-    paths: Floats
-    """(X,) distance covered in each state and its kin, in ticks at the usual speed."""
-    length: float
-    """Distance covered in all."""
-    pause: float
-    """Longest rest within it, s."""
-    ticks: float
-    """Ticks of movement."""
-    duration: float
-    """s that its longer takes last."""
-    log_size: float
-    """Mean over the distance, in its smaller takes."""
+    temper: float = 3.0
+    """τ."""
+    reluctance: float = 0.7
+    """δ. The spotter must doubt every gesture, while a clip is far more likely to show one."""
 
-    @classmethod
-    def of(cls, model: CoupledHMM, takes: Sequences, pace: Pace) -> "Course":
-        """Measure the course on the variant's own takes."""
-        posterior = model.infer(takes, np.ones(len(takes)))
-        moving, starts = takes.ticks.moving, takes.bounds[:-1]
-        steps = np.array([*map(distance, takes.ticks.speed)]) * moving
-        paths = np.add.reduceat(posterior.motion * steps[:, None], starts) @ kinship(model)
-        lengths = np.add.reduceat(steps, starts)
-        sizes = np.add.reduceat(steps * takes.ticks.log_size, starts) / (lengths + 1e-9)
-        pauses = [
-            np.diff(np.flatnonzero(takes[n].moving)).max(initial=1) for n in range(len(takes))
-        ]
-        return cls(
-            paths=np.quantile(paths, 0.3, axis=0),
-            length=float(np.quantile(lengths, 0.3)),
-            pause=float(np.quantile(pauses, 0.9) - 1) * pace.tick,
-            duration=float(np.quantile(np.diff(takes.bounds), 0.9)) * pace.tick,
-            ticks=float(np.median(np.add.reduceat(moving, starts, dtype=float))),
-            log_size=float(np.quantile(sizes, 0.2)),
-        )
+    def logs(self, scores: Floats) -> Floats:
+        """For (…, displays + 1) scores, whose last is that of no display."""
+        return self.temper * (scores - self.reluctance * np.eye(scores.shape[-1])[-1])
 
 
 @dataclass(frozen=True)
@@ -68,10 +41,11 @@ class Repertoire:
     """A mixture of coupled HMMs, with the units and broad Gaussians that it was learned under."""
 
     pace: Pace
-    senses: Senses
+    channels: tuple[Channel, ...]
     variants: tuple[Variant, ...]
-    courses: tuple[Course, ...]
+    phases: tuple[Phases, ...]
     """One for each variant."""
+    calibration: Calibration
 
     @property
     def owners(self) -> Integers:
@@ -80,34 +54,16 @@ class Repertoire:
 
     def log_likelihoods(self, takes: Sequence[Ticks]) -> Floats:
         """(takes, displays) log P(take | display), up to a term that all displays share."""
-        sequences = Sequences.of(takes, self.senses)
+        sequences = Sequences.of(takes, self.channels)
         columns = [variant.model.infer(sequences).log_likelihoods for variant in self.variants]
         return by_display(self.variants, np.column_stack(columns))
 
     def sample(self, display: int, length: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Generate (length, d) flow coefficients and (length, k) poses of one display."""
+        """Generate (length, d) flow coefficients and (length, k) other features of one display."""
         own = [variant for variant in self.variants if variant.display == display]
         chosen = own[rng.choice(len(own), p=[variant.share for variant in own])]
-        flow, pose = chosen.model.sample(1, length, rng)
+        flow, pose = chosen.model.sample(self.channels, 1, length, rng)
         return flow[0], pose[0]
-
-
-def distance(speed: float) -> float:
-    """How far a tick takes a gesture: the geometric mean of its time and its path.
-
-    Time alone would fail a quick operator, and path alone a distant one.
-    """
-    return sqrt(min(speed, _FASTEST))
-
-
-def kinship(model: CoupledHMM) -> Floats:
-    """(X, X) from 0 to 1: how nearly two states' mean flow fields point the same way.
-
-    States may be phases of a gesture, or one phase in several styles. Kin stand in for each other.
-    """
-    means = model.flow.means
-    directions = means / (np.linalg.norm(means, axis=1, keepdims=True) + 1e-9)
-    return np.asarray(np.maximum(directions @ directions.T, 0))
 
 
 def by_display(variants: Sequence[Variant], log_likelihoods: Floats) -> Floats:

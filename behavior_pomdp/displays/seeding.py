@@ -1,73 +1,111 @@
 """Starting values, from the bottom up: single ticks, then takes, then one coupled HMM a group."""
 
+import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.displays.chains import Chains
-from behavior_pomdp.displays.coupled import CoupledHMM, Priors, Senses, Sequences, most_probable
+from behavior_pomdp.displays.channels import Channel, Sequences
+from behavior_pomdp.displays.coupled import CoupledHMM, Priors, most_probable
 from behavior_pomdp.displays.gaussians import Gaussians
 from behavior_pomdp.displays.ticks import Ticks
 from behavior_pomdp.displays.weighting import StatePrior
+from behavior_pomdp.vision.settings import BODY, FLOW, Block
 
-MOTION_STATES = 6
-POSE_STATES = 4
 FLOW_TRUST = 0.6
 POSE_TRUST = 0.42
-_FLOW_FLOOR = 0.002
-_POSE_FLOOR = 0.01
-"""Variances added to the data's, so that a feature which never varied is not held to one value."""
-_STATE_SPREAD = 0.28
-"""A state's expected covariance, as a share of that of all ticks."""
-_PRIOR_TICKS = 8.0
-"""α."""
-_ISOTROPY = 0.2
-"""Share of the data's variance that is spread evenly, to cover directions that they lack."""
+STATES = {FLOW: (4, 6), BODY: (6, 4)}
+"""How many states W and X have under each front end."""
 _CODEBOOK = 24
 
 
+class Kind(NamedTuple):
+    """What is assumed of a kind of channel before any take is seen."""
+
+    trust: float
+    """As a multiple of its chain's trust."""
+    floor: float
+    """Variance added to the data's, so that a feature which never varied is not held to it."""
+    spread: float = 0.28
+    """A state's expected covariance, as a share of that of all ticks."""
+    ticks: float = 8.0
+    """α: how many ticks that expectation is worth."""
+    isotropy: float = 0.2
+    """Share of the data's variance that is spread evenly, to cover directions that they lack."""
+
+
+KINDS = {
+    FLOW: Kind(1.0, 0.002),
+    "shape": Kind(1.0, 0.01),
+    "edges": Kind(0.5, 0.001),
+    BODY: Kind(0.15, 0.002),
+    "elbow": Kind(1.0, 0.03),
+    "wrist": Kind(1.0, 0.03),
+    "hand": Kind(0.5, 0.02),
+    "velocity": Kind(0.5, 0.05),
+}
+"""The flow channel goes by its front end's name."""
+
+
 def shared_parts(
-    takes: Sequence[Ticks], flow_trust: float, pose_trust: float
-) -> tuple[Senses, Priors]:
-    """The broad Gaussians and the priors, which both follow the spread of all the ticks."""
-    ticks = Ticks.joined(takes)
-    broad, priors = [], []
-    for points, floor in ((ticks.flow(), _FLOW_FLOOR), (ticks.pose, _POSE_FLOOR)):
-        d, centre = points.shape[1], points.mean(axis=0)
-        covariance = (points - centre).T @ (points - centre) / len(points)
-        covariance = (1 - _ISOTROPY) * covariance + (
-            _ISOTROPY * np.trace(covariance) / d + floor
-        ) * np.eye(d)
-        broad.append(Gaussians(centre[None], covariance[None]))
+    ticks: Ticks, front_end: str, layout: Sequence[Block], trusts: tuple[float, float]
+) -> tuple[tuple[Channel, ...], Priors]:
+    """The broad Gaussians and the priors, which follow the spread of all the ticks.
+
+    `trusts` are those of the dynamics chain and of the configuration chain.
+    """
+    blocks = np.split(ticks.values, np.cumsum([block.size for block in layout])[:-1], axis=1)
+    kinds = [(front_end, True), *((block.kind, block.dynamic) for block in layout)]
+    known = [np.ones(len(ticks)), *ticks.confidence.T + 1e-6]
+    channels, priors = [], []
+    for (name, dynamic), points, weights in zip(kinds, [ticks.flow(), *blocks], known, strict=True):
+        kind, d, centre = KINDS[name], points.shape[1], np.average(points, 0, weights)
+        covariance = (points - centre).T * weights @ (points - centre) / weights.sum()
+        even = kind.isotropy * np.trace(covariance) / d + kind.floor
+        covariance = (1 - kind.isotropy) * covariance + even * np.eye(d)
+        trust = kind.trust * trusts[not dynamic]
+        channels.append(Channel(Gaussians(centre[None], covariance[None]), trust, dynamic))
         # The mode of the inverse-Wishart is αΣ* / (α + d + 1).
-        spread = _STATE_SPREAD * covariance * (_PRIOR_TICKS + d + 1) / _PRIOR_TICKS
-        priors.append(StatePrior(centre, spread, _PRIOR_TICKS, 1.0, np.trace(covariance) / d))
-    return Senses(broad[0], broad[1], flow_trust, pose_trust), Priors(*priors)
+        spread = kind.spread * covariance * (kind.ticks + d + 1) / kind.ticks
+        priors.append(StatePrior(centre, spread, kind.ticks, 1.0, np.trace(covariance) / d))
+    return tuple(channels), Priors(tuple(priors), STATES[front_end])
 
 
 def k_means(points: Floats, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
-    """(count, d) centres and each point's centre: the best of a few runs of Lloyd's algorithm."""
-    best: tuple[float, Floats, Integers] | None = None
-    for _ in range(3):
-        centres = points[rng.choice(len(points), count, replace=len(points) < count)]
-        for _ in range(12):
-            distances = (centres**2).sum(axis=1) - 2 * points @ centres.T
-            labels = distances.argmin(axis=1)
-            members = np.eye(count)[labels]
-            sizes = members.sum(axis=0)[:, None]
-            centres = np.where(sizes > 0, members.T @ points / np.maximum(sizes, 1), centres)
-        cost = distances.min(axis=1).sum()
-        if best is None or cost < best[0]:
-            best = cost, centres, labels
-    assert best is not None
-    return best[1], best[2]
+    """(count, d) centres and each point's centre. A centre may have no points."""
+    # Imported here, as SciPy would slow the start of driving.
+    from scipy.cluster.vq import kmeans2
+
+    starts = points[rng.choice(len(points), count, replace=len(points) < count)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        centres, labels = kmeans2(points, starts, 12, minit="matrix", check_finite=False)
+    return centres, labels
+
+
+def _standardised(sequences: Sequences, dynamic: bool) -> Floats:
+    """(T, n) one chain's features, scaled so that distances follow the likelihood."""
+    parts = [
+        (points - channel.broad.means) * np.sqrt(trust / variance)[:, None]
+        for channel, points, trust in zip(
+            sequences.channels, sequences.points, sequences.trust, strict=True
+        )
+        if channel.dynamic == dynamic
+        for variance in [np.trace(channel.broad.covariances[0]) / points.shape[1]]
+    ]
+    return np.hstack(parts)
 
 
 def signatures(sequences: Sequences, rng: np.random.Generator) -> Floats:
     """(sequences, n) unit vectors: which states of one shared mixture each visits, and when."""
-    ticks, senses, parts = sequences.ticks, sequences.senses, []
-    for points, trust in ((ticks.flow(), senses.flow_trust), (ticks.pose, senses.pose_trust)):
+    ticks, parts = sequences.ticks, []
+    for dynamic in (True, False):
+        points = _standardised(sequences, dynamic)
+        if not points.any():
+            continue
         centres, _ = k_means(points, _CODEBOOK, rng)
         distances = (points**2).sum(axis=1)[:, None] - 2 * points @ centres.T
         distances += (centres**2).sum(axis=1)
@@ -76,11 +114,12 @@ def signatures(sequences: Sequences, rng: np.random.Generator) -> Floats:
         states /= states.sum(axis=1, keepdims=True)
         visits = []
         for start, end in zip(sequences.bounds[:-1], sequences.bounds[1:], strict=True):
-            path = np.minimum(ticks.speed[start:end], 1.5) + 1e-3
+            path = np.minimum(np.maximum(ticks.speed, 3 * ticks.lift)[start:end], 9) + 1e-2
             late = np.cumsum(path)
             late /= late[-1]
             visits.append(np.sqrt(np.stack([path * late, path * (1 - late)]) @ states[start:end]))
         flat = np.reshape(visits, (len(sequences), -1))
+        trust = max(c.trust for c in sequences.channels if c.dynamic == dynamic)
         parts.append(trust * flat / np.linalg.norm(flat, axis=1, keepdims=True))
     joined = np.hstack(parts)
     return np.asarray(joined / np.linalg.norm(joined, axis=1, keepdims=True))
@@ -88,17 +127,17 @@ def signatures(sequences: Sequences, rng: np.random.Generator) -> Floats:
 
 def seeded_model(group: Sequences, priors: Priors, rng: np.random.Generator) -> CoupledHMM:
     """A coupled HMM whose states are clusters of the group's ticks, fitted by a few EM steps."""
-    states, labels = [], []
-    for points, count, prior in (
-        (group.ticks.flow(), MOTION_STATES, priors.flow),
-        (group.ticks.pose, POSE_STATES, priors.pose),
+    nw, nx = priors.shape
+    _, x = k_means(_standardised(group, True), nx, rng)
+    _, w = k_means(_standardised(group, False), nw, rng)
+    states = []
+    for channel, prior, points, trust in zip(
+        group.channels, priors.states, group.points, group.trust, strict=True
     ):
-        centres, assigned = k_means(points, count, rng)
+        members = (np.eye(nx)[x] if channel.dynamic else np.eye(nw)[w]).T * trust
+        means = (members @ points + 1e-3 * prior.centre) / (members.sum(axis=1)[:, None] + 1e-3)
         mode = prior.spread * prior.strength / (prior.strength + points.shape[1] + 1)
-        states.append(Gaussians(centres, np.tile(mode, (count, 1, 1))))
-        labels.append(assigned)
-    x, w = labels
-    nw, nx = POSE_STATES, MOTION_STATES
+        states.append(Gaussians(means, np.tile(mode, (len(means), 1, 1))))
     counts = Chains(
         np.zeros(nw), np.zeros((nw, nx)), np.zeros((nw, nx, nw)), np.zeros((nw, nx, nx))
     )
@@ -108,9 +147,8 @@ def seeded_model(group: Sequences, priors: Priors, rng: np.random.Generator) -> 
     np.add.at(counts.first_motion, (w[first], x[first]), 1)
     np.add.at(counts.next_pose, (w[later - 1], x[later - 1], w[later]), 1)
     np.add.at(counts.next_motion, (w[later], x[later - 1], x[later]), 1)
-    flow, pose = states
-    weights = np.ones(flow.means.shape[1]), np.ones(pose.means.shape[1])
-    model = CoupledHMM(most_probable(counts), flow, pose, *weights)
+    weights = tuple(np.ones(len(prior.centre)) for prior in priors.states)
+    model = CoupledHMM(most_probable(counts), tuple(states), weights)
     for _ in range(3):
         model = priors.em_step(model, group, np.ones(len(group)))
     return model

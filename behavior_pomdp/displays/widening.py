@@ -12,6 +12,7 @@ import numpy as np
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.displays.coupled import CoupledHMM
 from behavior_pomdp.displays.gaussians import Gaussians
+from behavior_pomdp.vision.settings import Block
 from behavior_pomdp.vision.zernike import disc_points, order_of, polynomials
 
 _STRETCH = 0.13
@@ -20,11 +21,13 @@ _STRENGTH = 0.13
 """σ of the whole vector's length, as a share."""
 
 
-def widened(model: CoupledHMM) -> CoupledHMM:
-    """The model with wider states."""
-    flow = flow_tangents(order_of(model.flow.means.shape[1] // 2))
-    pose = pose_tangents(order_of(model.pose.means.shape[1]))
-    return replace(model, flow=_spread(model.flow, flow), pose=_spread(model.pose, pose))
+def widened(model: CoupledHMM, blocks: tuple[Block, ...]) -> CoupledHMM:
+    """The model with wider states, in the channels that are Zernike coefficients."""
+    states = [_spread(model.flow, flow_tangents(order_of(model.flow.means.shape[1] // 2)))]
+    for block, own in zip(blocks, model.states[1:], strict=True):
+        on_basis = block.kind == "shape"
+        states.append(_spread(own, pose_tangents(order_of(block.size))) if on_basis else own)
+    return replace(model, states=tuple(states))
 
 
 def _spread(states: Gaussians, tangents: Floats) -> Gaussians:

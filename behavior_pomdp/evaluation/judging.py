@@ -11,11 +11,10 @@ from behavior_pomdp.displays.ticks import ticks_of
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.evaluation.results import Evaluation, Verdict
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.pipeline import Pipeline, classify_features
+from behavior_pomdp.pipeline import Decider, classify_features
 from behavior_pomdp.storage.bags.takes import Take, right_trial
-from behavior_pomdp.training.extraction import Progress, Recording, no_progress
-from behavior_pomdp.vision.features import Features
-from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.training.extraction import Progress, Recording, measure_clip, no_progress
+from behavior_pomdp.vision.features import Features, Scene
 
 _REST = 1.0
 """s of stillness after a take, in which a gesture that ends with it may still be answered."""
@@ -38,13 +37,13 @@ def score(
 
 def judge(model: GestureModel, recordings: Iterable[Recording]) -> Iterator[Verdict]:
     """A verdict on each recording. Every one must have a `right_trial`."""
-    pipeline, taught = Pipeline(model), {note.said for note in model.takes}
+    decider, taught = Decider(model), {note.said for note in model.takes}
     for recording in recordings:
         answer, features, take = right_trial(recording.trials), recording.features, recording.take
         assert answer is not None
         context = model.behaviour.context_index(answer.context)
         whole = classify_features(model, features, context)
-        decisions = _streamed(model, pipeline, features, context)
+        decisions = _streamed(model, decider, features, context)
         answered = next((d.time for d in decisions if d.action == answer.action), None)
         ticks, delay = ticks_of(features, model.repertoire.pace), None
         if answered is not None and ticks is not None:
@@ -70,19 +69,19 @@ def gather(verdicts: Iterable[Verdict], recordings: Sequence[Recording]) -> Eval
 
 
 def _measured(model: GestureModel, take: Take) -> Recording:
-    tracker = Tracker(model.vision, flip=take.mirrored != model.mirrored)
-    features = tuple(tracker.step(picture, time) for time, picture in take.pictures())
+    pictures = take.pictures(model.vision.grey)
+    features = measure_clip(pictures, model.vision, flip=take.mirrored != model.mirrored)
     return Recording(features, take.trials, take)
 
 
 def _streamed(
-    model: GestureModel, pipeline: Pipeline, features: Sequence[Features], context: int
+    model: GestureModel, decider: Decider, features: Sequence[Features], context: int
 ) -> list[Decision]:
     if not features:
         return []
     last, tick = features[-1], model.repertoire.pace.tick
-    still = replace(Features.blank(model.vision), interval=tick, operator_lost=last.operator_lost)
+    still = replace(Features.blank(model.vision), interval=tick, identity=last.identity)
     rest = [replace(still, time=last.time + float(t)) for t in np.arange(tick, _REST, tick)]
-    pipeline.reset()
-    decisions = (pipeline.decide(step, context) for step in (*features, *rest))
+    decider.reset()
+    decisions = (decider.step(Scene(f.time, (f,)), context) for f in (*features, *rest))
     return [decision for decision in decisions if decision and not decision.continued]

@@ -5,6 +5,11 @@ from typing import Any
 from behavior_pomdp.model import GestureModel, TakeNote
 from behavior_pomdp.storage.text import counted
 
+_FRONT_ENDS = {
+    "body": "Front end: body. It follows people's arms and hands.",
+    "flow": "Front end: flow. It follows whatever moves.",
+}
+
 
 def summarise(model: GestureModel) -> dict[str, Any]:
     """Plain values, fit for JSON. `displays` leaves the background out."""
@@ -22,6 +27,7 @@ def summarise(model: GestureModel) -> dict[str, Any]:
         "suspect_takes": [note.name for note in model.takes if note.suspect],
         "merges": sum(entry.change in ("refit", "delete") for entry in history),
         "em": history[-1].outcome,
+        "front_end": model.vision.front_end,
         "region": model.vision.region,
         "close_up": model.vision.close_up,
         "mirrored": model.mirrored,
@@ -36,9 +42,10 @@ def describe(model: GestureModel) -> str:
         found += " and the background"
     takes, start = counted(facts["takes"], "take"), counted(facts["initial_displays"], "display")
     lines = [f"{found} from {takes}, having started with {start}."]
+    lines.append(_FRONT_ENDS[model.vision.front_end])
     for display, action in enumerate(model.display_actions):
         count = sum(note.display == display for note in model.takes)
-        ways = int((model.repertoire.owners == display).sum())
+        ways = int((model.learned_owners == display).sum())
         name = "background" if model.idle[display] else action
         made = f", made in {ways} ways" if ways > 1 else ""
         lines.append(f"  {display + 1}. {name}: {counted(count, 'take')}{made}")

@@ -1,7 +1,6 @@
-"""A replay as a video, with the region, the flow, the belief and the command drawn in."""
+"""A replay as a video, with the operator, the belief and the command, or why there is none."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from behavior_pomdp.decision.policy import Decision
@@ -21,23 +20,22 @@ def replay_to_video(
 ) -> Iterator[Decision]:
     """Yield what `Pipeline.gestures` does. `output` is replaced once the frames have run out."""
     pipeline, flip = Pipeline(model, mirrored), mirrored != model.mirrored
-    measured, command, deciding = None, None, None
+    policy, command, deciding = pipeline.decider.policy, None, None
     with writing_video(output) as video:
         for time, picture in frames:
             decision = pipeline.step(picture, time, context)
             if decision is not None and not decision.continued:
                 yield decision
-            features, belief = pipeline.features, pipeline.belief
+            belief, state = pipeline.decider.belief, "waiting"
             if decision is not None:
                 command, deciding = decision, belief
             elif deciding is not None and 0 <= time - deciding.time < _HELD:
                 belief = deciding
-            # Flow is not measured on every picture, and the arrows would flicker.
-            if measured is None or features.interval or features.cut:
-                measured = features
-            state = "operator lost" if features.operator_lost else "waiting"
-            if command and 0 <= time - command.time < _SHOWN and not features.operator_lost:
+            if policy.operator.lost:
+                state = "operator lost"
+            elif policy.hesitation:
+                state = f"held back: {policy.hesitation}"
+            elif command and 0 <= time - command.time < _SHOWN:
                 state = f"command: {command.action} ({command.probability:.0%})"
-            shown = replace(measured, operator_lost=features.operator_lost)
-            labels, caption = model.display_actions, f"{time:.1f} s   {state}"
-            video.add(time, annotate(picture, shown, belief, labels, caption, flip))
+            shown = pipeline.scene, model.named(belief.probabilities), f"{time:.1f} s   {state}"
+            video.add(time, annotate(picture, *shown, flip, policy.operator.identity))

@@ -14,13 +14,15 @@ from behavior_pomdp.decision.episodes import Episodes
 from behavior_pomdp.decision.factors import normalised
 from behavior_pomdp.decision.simulation import Watcher, play, random_player
 from behavior_pomdp.decision.task import Task
-from behavior_pomdp.displays.coupled import CoupledHMM, Senses
+from behavior_pomdp.displays.channels import Channel
+from behavior_pomdp.displays.coupled import CoupledHMM
 from behavior_pomdp.displays.grouping import group_takes
 from behavior_pomdp.displays.mixture import Mixture
 from behavior_pomdp.displays.seeding import shared_parts, signatures
 from behavior_pomdp.displays.ticks import Ticks
 from behavior_pomdp.experiments import allies
 from behavior_pomdp.experiments.random_displays import (
+    BLOCKS,
     FRAMES,
     as_sequences,
     log_likelihoods,
@@ -29,6 +31,7 @@ from behavior_pomdp.experiments.random_displays import (
 )
 from behavior_pomdp.experiments.results import Result, Run, Source
 from behavior_pomdp.storage.tasks import load_task
+from behavior_pomdp.vision.settings import FLOW
 
 STEPS = 100
 FIRST_DISPLAYS = 8
@@ -121,9 +124,9 @@ def _simulated(plan: _Plan, count: int, spread: int, seed: list[int]) -> _Outcom
     for watched, group in itertools.groupby(plan.sizes, lambda size: min(size, plan.watched)):
         sizes = list(group)
         first = games.episodes.first(watched * STEPS)
-        models, senses = _watched(task, first, ticks[: watched * STEPS * FRAMES], rng)
-        columns = log_likelihoods(models, as_sequences(ticks[: sizes[-1] * STEPS * FRAMES], senses))
-        test_columns = log_likelihoods(models, as_sequences(test_ticks, senses))
+        models, channels = _watched(task, first, ticks[: watched * STEPS * FRAMES], rng)
+        columns = log_likelihoods(models, as_sequences(ticks[: sizes[-1] * STEPS * FRAMES], channels))
+        test_columns = log_likelihoods(models, as_sequences(test_ticks, channels))
         for size in sizes:
             pooled = _Pooled(columns[: size * STEPS], np.eye(len(models)))
             weights = np.eye(len(models))[pooled.columns.argmax(axis=1)]
@@ -139,16 +142,16 @@ def _simulated(plan: _Plan, count: int, spread: int, seed: list[int]) -> _Outcom
 
 def _watched(
     task: Task, episodes: Episodes, ticks: Ticks, rng: np.random.Generator
-) -> tuple[list[CoupledHMM], Senses]:
+) -> tuple[list[CoupledHMM], tuple[Channel, ...]]:
     """Initialise from the bottom up, as training does, and run the joint EM."""
-    senses, priors = shared_parts([ticks], 1.0, 1.0)
-    takes = as_sequences(ticks, senses)
-    looks, firm = signatures(takes, rng), np.ones(len(takes), dtype=bool)
-    groups = group_takes(looks, _consequences(task, episodes, looks), firm, FIRST_DISPLAYS)
+    channels, priors = shared_parts(ticks, FLOW, BLOCKS, (1.0, 1.0))
+    takes = as_sequences(ticks, channels)
+    looks = signatures(takes, rng)
+    groups = group_takes(looks, _consequences(task, episodes, looks), FIRST_DISPLAYS)
     mixture = Mixture.seeded(takes, priors, groups, int(rng.integers(2**31)))
     weights = np.eye(groups.max() + 1)[groups]
     learned = structure.refit(task, episodes, mixture, weights, _MERGING)
-    return [variant.model for variant in learned.displays.variants], senses
+    return [variant.model for variant in learned.displays.variants], channels
 
 
 def _consequences(task: Task, episodes: Episodes, looks: Floats) -> Floats:

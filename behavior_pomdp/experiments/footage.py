@@ -15,7 +15,7 @@ from behavior_pomdp.storage.files import visible_entries
 from behavior_pomdp.storage.media.clips import is_clip, read_clip
 from behavior_pomdp.training import read_footage
 from behavior_pomdp.training.extraction import Footage, Recording
-from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.vision.settings import VisionSettings
 
 
 def measured(takes: Iterable[Frames], vision: VisionSettings | None = None) -> Footage:

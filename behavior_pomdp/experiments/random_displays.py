@@ -7,9 +7,11 @@ import numpy as np
 from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.decision.factors import normalised
 from behavior_pomdp.displays.chains import Chains
-from behavior_pomdp.displays.coupled import CoupledHMM, Senses, Sequences
+from behavior_pomdp.displays.channels import Channel, Sequences
+from behavior_pomdp.displays.coupled import CoupledHMM
 from behavior_pomdp.displays.gaussians import Gaussians
 from behavior_pomdp.displays.ticks import Ticks
+from behavior_pomdp.vision.settings import Block
 
 FRAMES = 20
 _STATES = 2
@@ -19,7 +21,8 @@ _UNIT = 10.0
 _EXACT = 1e4
 """The precision of a flow that is given and not measured."""
 _BROAD = Gaussians(np.zeros((1, _FEATURES)), 2 * np.eye(_FEATURES)[None])
-SENSES = Senses(_BROAD, _BROAD, 1.0, 1.0)
+BLOCKS = (Block("shape", _FEATURES),)
+CHANNELS = Channel(_BROAD, 1.0, dynamic=True), Channel(_BROAD, 1.0, dynamic=False)
 
 
 def random_display(spread: float, rng: np.random.Generator) -> CoupledHMM:
@@ -39,7 +42,7 @@ def random_display(spread: float, rng: np.random.Generator) -> CoupledHMM:
         normalised(rng.random(cube) + stay[:, None]),
         normalised(rng.random(cube) + stay),
     )
-    return CoupledHMM(chains, flow, pose, *weights)
+    return CoupledHMM(chains, (flow, pose), tuple(weights))
 
 
 def sampled_ticks(
@@ -49,18 +52,18 @@ def sampled_ticks(
     flow, pose = np.empty((2, len(displays), FRAMES, _FEATURES))
     for display, model in enumerate(models):
         own = displays == display
-        flow[own], pose[own] = model.sample(int(own.sum()), FRAMES, rng)
+        flow[own], pose[own] = model.sample(CHANNELS, int(own.sum()), FRAMES, rng)
     count = len(displays) * FRAMES
     precision = np.tile(_EXACT * np.eye(_FEATURES), (count, 1, 1))
     information = _EXACT * flow.reshape(count, -1)
-    return Ticks(
-        precision, information, pose.reshape(count, -1), np.ones(count), *np.zeros((2, count))
-    )
+    values, known = pose.reshape(count, -1), np.ones((count, 1))
+    speed, lift, facing, time = np.repeat([[6.0], [0.0], [1.0], [0.0]], count, axis=1)
+    return Ticks(precision, information, values, known, speed, lift, facing, time)
 
 
-def as_sequences(ticks: Ticks, senses: Senses = SENSES) -> Sequences:
+def as_sequences(ticks: Ticks, channels: tuple[Channel, ...] = CHANNELS) -> Sequences:
     """Cut ticks into sequences of FRAMES."""
-    return Sequences(ticks, np.arange(0, len(ticks) + 1, FRAMES), senses)
+    return Sequences(ticks, np.arange(0, len(ticks) + 1, FRAMES), channels)
 
 
 def log_likelihoods(models: Sequence[CoupledHMM], sequences: Sequences) -> Floats:

@@ -7,7 +7,7 @@ from behavior_pomdp.pipeline import make_recognizer
 
 
 class DisplayRecognizer(StageNode):
-    """Weighs each display against the background."""
+    """Scores each subject's ticks under every state of the spotter."""
 
     def __init__(self, host: Host) -> None:
         super().__init__(EVIDENCE, host)
@@ -16,7 +16,7 @@ class DisplayRecognizer(StageNode):
         self._recognizer = make_recognizer(model)
 
     def start(self) -> None:
-        self.relay(FEATURES, lambda features: self._recognizer.step(features))
+        self.relay(FEATURES, lambda scene: self._recognizer.step(scene))
 
 
 def main() -> int:

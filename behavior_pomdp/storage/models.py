@@ -1,7 +1,7 @@
 """The gesture model's file. docs/models.md describes the format."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,21 @@ import numpy as np
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.decision import packing
 from behavior_pomdp.decision.factors import is_distribution
-from behavior_pomdp.displays.chains import Chains
-from behavior_pomdp.displays.coupled import CoupledHMM, Senses
+from behavior_pomdp.displays.chains import TABLES, Chains
+from behavior_pomdp.displays.channels import Channel
+from behavior_pomdp.displays.coupled import CoupledHMM
 from behavior_pomdp.displays.gaussians import Gaussians
-from behavior_pomdp.displays.repertoire import Course, Repertoire, Variant
+from behavior_pomdp.displays.phases import PHASE_TABLES, PHASES, Phases
+from behavior_pomdp.displays.repertoire import Calibration, Repertoire, Variant
 from behavior_pomdp.displays.ticks import Pace
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.model import GestureModel, TakeNote
 from behavior_pomdp.storage.archive import load_archive, save_archive
-from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.storage.model_migration import from_format_1
+from behavior_pomdp.vision.settings import AUTO, BodySettings, VisionSettings
 
 KIND = "gesture model"
-VERSION = 1
-_TABLES = ("first_pose", "first_motion", "next_pose", "next_motion")
+VERSION = 2
 _DAMAGE = (InputError, KeyError, IndexError, TypeError, ValueError, AttributeError)
 
 
@@ -38,59 +40,64 @@ def save_model(model: GestureModel, path: Path) -> None:
 
 def load_model(path: Path) -> GestureModel:
     """Read and check a model."""
-    _, header, arrays = load_archive(Path(path), KIND, VERSION)
+    version, header, arrays = load_archive(Path(path), KIND, VERSION)
     try:
-        return _unpack(header, arrays)
+        return _unpack(*(from_format_1(header, arrays) if version == 1 else (header, arrays)))
     except _DAMAGE as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is damaged ({cause}): copy it again or train again") from error
 
 
 def _pack(model: GestureModel) -> tuple[dict[str, Any], dict[str, Any]]:
-    repertoire, senses = model.repertoire, model.repertoire.senses
-    models, courses = [variant.model for variant in repertoire.variants], repertoire.courses
+    repertoire = model.repertoire
+    models = [variant.model for variant in repertoire.variants]
     task, learned = packing.pack(model.behaviour)
     header = {
         "vision": asdict(model.vision),
         "mirrored": model.mirrored,
+        "camera_mirrored": model.camera_mirrored,
         "pace": asdict(repertoire.pace),
-        "trust": [senses.flow_trust, senses.pose_trust],
+        "trust": [channel.trust for channel in repertoire.channels],
+        "calibration": asdict(repertoire.calibration),
         "behaviour": task,
         "takes": [asdict(note) for note in model.takes],
     }
     arrays: dict[str, Any] = {
         **learned,
-        **{name: np.array([getattr(m.chains, name) for m in models]) for name in _TABLES},
+        **{name: np.array([getattr(m.chains, name) for m in models]) for name in TABLES},
+        **{name: np.array([getattr(p, name) for p in repertoire.phases]) for name in PHASE_TABLES},
         "displays": repertoire.owners,
         "shares": np.array([variant.share for variant in repertoire.variants]),
-        "paths": np.array([course.paths for course in courses]),
-        "courses": np.array([(c.length, c.pause, c.ticks, c.duration) for c in courses]),
-        "log_sizes": np.array([course.log_size for course in courses]),
         "examples": model.examples,
     }
-    for chain in ("flow", "pose"):
-        arrays[f"{chain}_weights"] = np.array([getattr(m, f"{chain}_weights") for m in models])
+    for index, channel in enumerate(repertoire.channels):
+        arrays[f"weights_{index}"] = np.array([m.weights[index] for m in models])
         for part in ("means", "covariances"):
-            arrays[f"{chain}_{part}"] = np.array([getattr(getattr(m, chain), part) for m in models])
-            arrays[f"broad_{chain}_{part}"] = getattr(getattr(senses, chain), part)
+            arrays[f"{part}_{index}"] = np.array([getattr(m.states[index], part) for m in models])
+            arrays[f"broad_{part}_{index}"] = getattr(channel.broad, part)
     return header, arrays
 
 
 def _unpack(header: Mapping[str, Any], arrays: Mapping[str, Any]) -> GestureModel:
-    vision = VisionSettings(**{**header["vision"], "box": tuple(header["vision"]["box"])})
+    stored = header["vision"]
+    vision = VisionSettings(
+        **{**stored, "box": tuple(stored["box"]), "body": BodySettings(**stored["body"])}
+    )
+    _require(vision.front_end != AUTO, "the front end")
     behaviour = packing.unpack(header["behaviour"], arrays)
     repertoire = _repertoire(header, arrays, vision)
     _require(set(repertoire.owners) == set(range(behaviour.display_count)), "displays")
     examples = arrays["examples"]
     _require(examples.dtype == np.uint8 and examples.ndim == 4, "examples")
-    _require(len(examples) == len(repertoire.variants), "examples")
+    _require(0 < len(examples) <= len(repertoire.variants), "examples")
     takes = tuple(TakeNote(**note) for note in header["takes"])
     for note in takes:
         _require(note.display in range(behaviour.display_count), "takes")
         _require(all(isinstance(text, str) for text in (note.name, note.bag)), "takes")
         _require(note.said is None or note.said in behaviour.task.actions, "takes")
-    _require(isinstance(header["mirrored"], bool), "mirrored")
-    return GestureModel(vision, header["mirrored"], repertoire, behaviour, takes, examples)
+    mirrored, camera = header["mirrored"], header["camera_mirrored"]
+    _require(isinstance(mirrored, bool) and isinstance(camera, bool), "mirrored")
+    return GestureModel(vision, mirrored, repertoire, behaviour, takes, examples, camera)
 
 
 def _repertoire(
@@ -103,17 +110,23 @@ def _repertoire(
         _require(not positive or (arrays[name] > 0).all(), name)
         return np.asarray(arrays[name], np.float64)
 
-    def states(name: str, d: int, *shape: int) -> tuple[Floats, Floats]:
-        covariances = array(f"{name}_covariances", *shape, d, d)
-        _require(np.linalg.eigvalsh(covariances).min() > 1e-12, f"{name}_covariances")
-        return array(f"{name}_means", *shape, d), covariances
+    def gaussians(name: str, *shape: int) -> tuple[Floats, Floats]:
+        covariances = array(name.format("covariances"), *shape, shape[-1])
+        _require(np.linalg.eigvalsh(covariances).min() > 1e-12, name.format("covariances"))
+        return array(name.format("means"), *shape), covariances
 
     shapes = [(poses,), (poses, motions), (poses, motions, poses), (poses, motions, motions)]
-    tables = [array(n, count, *s, positive=True) for n, s in zip(_TABLES, shapes, strict=True)]
+    tables = [array(n, count, *s, positive=True) for n, s in zip(TABLES, shapes, strict=True)]
     _require(all(map(is_distribution, tables)), "the chains' tables")
-    d, k = vision.flow_size, vision.pose_size
-    flow, pose = states("flow", d, count, motions), states("pose", k, count, poses)
-    weights = array("flow_weights", count, d), array("pose_weights", count, k)
+    kinds = [(vision.flow_size, True), *((block.size, block.dynamic) for block in vision.blocks)]
+    _require(len(header["trust"]) == len(kinds), "trust")
+    channels, states, weights = [], [], []
+    for index, ((size, dynamic), trust) in enumerate(zip(kinds, header["trust"], strict=True)):
+        _require(0 <= trust <= 10, "trust")
+        broad = Gaussians(*gaussians(f"broad_{{}}_{index}", 1, size))
+        channels.append(Channel(broad, trust, dynamic))
+        states.append(gaussians(f"{{}}_{index}", count, motions if dynamic else poses, size))
+        weights.append(array(f"weights_{index}", count, size))
     displays, shares = array("displays", count), array("shares", count, positive=True)
     variants = tuple(
         Variant(
@@ -121,23 +134,23 @@ def _repertoire(
             float(shares[v]),
             CoupledHMM(
                 Chains(*(table[v] for table in tables)),
-                Gaussians(flow[0][v], flow[1][v]),
-                Gaussians(pose[0][v], pose[1][v]),
-                weights[0][v],
-                weights[1][v],
+                tuple(Gaussians(means[v], covariances[v]) for means, covariances in states),
+                tuple(own[v] for own in weights),
             ),
         )
         for v in range(count)
     )
-    paths, figures = array("paths", count, motions), array("courses", count, 4)
-    _require(paths.min() >= 0 and figures.min() >= 0, "courses")
-    rows = np.column_stack([figures, array("log_sizes", count)]).tolist()
-    courses = tuple(Course(own, *row) for own, row in zip(paths, rows, strict=True))
-    pace = Pace(**header["pace"])
-    _require(0.01 <= pace.tick <= 1 and 0.001 <= pace.speed <= 1000, "pace")
-    _require(len(header["trust"]) == 2 and all(0 <= t <= 1 for t in header["trust"]), "trust")
-    broad = Gaussians(*states("broad_flow", d, 1)), Gaussians(*states("broad_pose", k, 1))
-    return Repertoire(pace, Senses(*broad, *header["trust"]), variants, courses)
+    occupancy, steps, activity = (
+        array(name, count, PHASES, *shape, positive=True)
+        for name, shape in zip(PHASE_TABLES, [(poses, motions), (3,), ()], strict=True)
+    )
+    whole = is_distribution(occupancy.reshape(count, PHASES, -1)) and is_distribution(steps)
+    _require(whole and activity.max() < 1, "the phases")
+    phases = tuple(Phases(*own) for own in zip(occupancy, steps, activity, strict=True))
+    pace, calibration = Pace(**header["pace"]), Calibration(**header["calibration"])
+    _require(0.01 <= pace.tick <= 0.2 and all(0.001 <= n <= 1000 for n in astuple(pace)), "pace")
+    _require(0 < calibration.temper < 1000 and abs(calibration.reluctance) < 100, "calibration")
+    return Repertoire(pace, tuple(channels), variants, phases, calibration)
 
 
 def _require(condition: object, part: str) -> None:

@@ -11,17 +11,17 @@ from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.decision import structure
 from behavior_pomdp.decision.behaviour import Behaviour
 from behavior_pomdp.decision.episodes import Episodes, episodes_from_trials
-from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.decision.policy import NO_COMMAND, commands
 from behavior_pomdp.decision.splitting import grow
 from behavior_pomdp.decision.task import FEEDBACK, Task, robot_game
-from behavior_pomdp.displays.coupled import Sequences
 from behavior_pomdp.displays.grouping import group_takes
 from behavior_pomdp.displays.mixture import Mixture
-from behavior_pomdp.displays.seeding import FLOW_TRUST, POSE_TRUST, shared_parts, signatures
+from behavior_pomdp.displays.seeding import FLOW_TRUST, POSE_TRUST
 from behavior_pomdp.displays.ticks import Pace, Ticks, ticks_of
 from behavior_pomdp.errors import InputError, TrainingError
 from behavior_pomdp.model import GestureModel, TakeNote
 from behavior_pomdp.storage.bags.takes import read_takes, right_trial
+from behavior_pomdp.training.displays import Examples
 from behavior_pomdp.training.extraction import (
     EXAMPLE_SHAPE,
     Footage,
@@ -31,10 +31,10 @@ from behavior_pomdp.training.extraction import (
     extract,
     no_progress,
 )
-from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.vision.settings import VisionSettings
 
 _LEAST_TICKS = 2
-"""Ticks of movement that a gesture needs."""
+"""Ticks of movement, or with a hand lifted, that a gesture needs."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Start:
 
     recordings: tuple[Recording, ...]
     """Those that can be learned from."""
-    pace: Pace
+    examples: Examples
     task: Task
     episodes: Episodes
     displays: Mixture
@@ -140,19 +140,20 @@ def prepare(footage: Footage, options: Options) -> Start:
     trials = [[(t.action, t.right, t.context) for t in r.trials] for r in recordings]
     episodes = episodes_from_trials(task, trials)
 
-    senses, priors = shared_parts(takes, options.flow_trust, options.pose_trust)
-    sequences = Sequences.of(takes, senses)
-    answers = {_said(recording) for recording in recordings} - {None}
-    supported = max(len(takes) // 2, len(answers), min(6, len(takes)))
+    said, trust = [*map(_said, recordings)], (options.flow_trust, options.pose_trust)
+    examples = Examples(takes, said, footage.vision, pace, trust, options.seed)
+    supported = max(len(takes) // 2, len(set(said) - {None}), min(6, len(takes)))
     usual = 1 if options.split else min(max(6, 2 * len(task.actions)), supported)
-    groups = group_takes(
-        signatures(sequences, np.random.default_rng(options.seed)),
-        _feedback(task, episodes),
-        np.array([_said(recording) == NO_COMMAND for recording in recordings]),
-        options.displays or usual,
-    )
-    displays = Mixture.seeded(sequences, priors, groups, options.seed)
-    return Start(recordings, pace, task, episodes, displays, np.eye(groups.max() + 1)[groups])
+    # A misfiled take starts with its like, or two of them would found a display of their own.
+    believed = [
+        own if meant == told else [(a, a == meant, own[0][2]) for a in actions]
+        for own, told, meant in zip(trials, said, examples.believed, strict=True)
+    ]
+    feedback = _feedback(task, episodes_from_trials(task, believed))
+    groups = group_takes(examples.signatures, feedback, options.displays or usual)
+    temper = min(examples.calibration.temper * len(takes) / len(examples.takes.ticks), 1.0)
+    displays = Mixture.seeded(examples.takes, examples.priors, groups, options.seed, temper)
+    return Start(recordings, examples, task, episodes, displays, np.eye(groups.max() + 1)[groups])
 
 
 def finish(
@@ -166,10 +167,12 @@ def finish(
             start.recordings, chosen, start.episodes.contexts, strict=True
         )
     )
-    frames: Picture = np.zeros((len(mixture.variants), 0, *EXAMPLE_SHAPE[1:]), np.uint8)
+    members = mixture.members(learned.weights)
+    repertoire = start.examples.repertoire(mixture.variants, members)
+    frames: Picture = np.zeros((len(members), 0, *EXAMPLE_SHAPE[1:]), np.uint8)
     if examples and all(recording.take for recording in start.recordings):
-        frames = np.stack([_example(footage, start, mixture, c) for c in mixture.columns])
-    repertoire = mixture.repertoire(learned.weights, start.pace)
+        pairs = zip(members, mixture.columns, strict=True)
+        frames = np.stack([_example(footage, start, own[fit[own].argmax()]) for own, fit in pairs])
     return GestureModel(
         footage.vision, footage.mirrored, repertoire, learned.behaviour, tuple(notes), frames
     )
@@ -190,16 +193,16 @@ def _usable(
         if ticks is None:
             continue
         commanding = _said(recording) not in (None, NO_COMMAND)
-        if not commanding or ticks.moving.sum() >= _LEAST_TICKS:
+        if not commanding or (ticks.activity > 0.5).sum() >= _LEAST_TICKS:
             kept.append(recording)
-            takes.append(ticks.trimmed())
+            takes.append(ticks)
     taught = {_said(recording) for recording in recordings} - {None, NO_COMMAND}
     if missing := sorted(map(str, taught - {_said(recording) for recording in kept})):
         raise TrainingError(
             f"nothing moves in any take of {', '.join(missing)}: record 1 s or more of the "
             "gesture, in good light, with the hand in view"
         )
-    if not any(ticks.moving.any() for ticks in takes):
+    if not any(ticks.activity.max() > 0.5 for ticks in takes):
         raise TrainingError("nothing moves in any take: record gestures with the hand in view")
     return tuple(kept), takes
 
@@ -230,9 +233,7 @@ def _note(recording: Recording, display: int, behaviour: Behaviour, context: int
     return TakeNote(name, bag, display, _said(recording), suspect)
 
 
-def _example(footage: Footage, start: Start, mixture: Mixture, column: Floats) -> Picture:
-    """Frames of the take that a variant explains best."""
-    index = int(column.argmax())
-    take, times = start.recordings[index].take, mixture.takes[index].time
+def _example(footage: Footage, start: Start, index: int) -> Picture:
+    take, times = start.recordings[index].take, start.displays.takes[index].time
     assert take is not None
     return example_frames(take, times[0], times[-1], take.mirrored != footage.mirrored)

@@ -1,85 +1,84 @@
-"""What the tracker makes of one picture, and the settings that shape it."""
+"""What the tracker makes of one picture, whichever front end ran."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats
-from behavior_pomdp.errors import InputError
-
-MOST_ORDER = 6
-SPAN = 20
-"""The unit of length, in scene pixels: a quarter of the width of a 4:3 picture."""
-
-
-@dataclass(frozen=True)
-class VisionSettings:
-    """Everything that shapes features. A model stores these, so driving matches training."""
-
-    region: str = "track"
-    """`track` follows the operator, `whole` is the whole picture, and `fixed` is `box`."""
-    box: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
-    """Left, top, right and bottom of the fixed region, as fractions of the picture."""
-    flow_order: int = 2
-    """Highest Zernike order of each flow component."""
-    pose_order: int = 4
-    """Highest Zernike order of the configuration."""
-    close_up: bool = False
-    """The gestures are those of a hand held close, which may come and go as it likes."""
-
-    def __post_init__(self) -> None:
-        if self.region not in ("track", "whole", "fixed"):
-            raise InputError(f"the region must be track, whole or fixed, not {self.region!r}")
-        left, top, right, bottom = self.box
-        if not (0 <= left <= right - 0.05 <= 0.95 and 0 <= top <= bottom - 0.05 <= 0.95):
-            raise InputError(
-                "the box must be left, top, right and bottom as fractions from 0 to 1, "
-                f"at least 0.05 wide and high, not {self.box}"
-            )
-        for order in (self.flow_order, self.pose_order):
-            if not isinstance(order, int) or not 0 <= order <= MOST_ORDER:
-                raise InputError(f"a Zernike order must be from 0 to {MOST_ORDER}, not {order}")
-
-    @property
-    def flow_size(self) -> int:
-        """d: the horizontal flow's coefficients, then the vertical flow's."""
-        return (self.flow_order + 1) * (self.flow_order + 2)
-
-    @property
-    def pose_size(self) -> int:
-        """k."""
-        return (self.pose_order + 1) * (self.pose_order + 2) // 2
+from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.vision.settings import VisionSettings
 
 
 @dataclass(frozen=True)
 class Features:
-    """One picture, reduced to the statistics that every display's likelihood needs."""
+    """One subject's latest measurement. A subject is a person, or the flow front end's region.
 
+    Lengths are in spans: shoulder widths, or quarters of the width of a 4:3 picture.
+    """
+
+    identity: int
     time: float
-    """Stamp of the picture, s."""
+    """Stamp of the picture in which it was made, s."""
     interval: float
-    """Time over which the flow was measured, s; 0 if this picture gave none."""
+    """Time over which the flow was measured, s. It is 0 where the subject was not seen before."""
     precision: Floats
     """(d, d) J = Mᵀ (Λ_p + Λ_v)⁻¹ M, for flow in spans a second."""
     information: Floats
     """(d,) h = Mᵀ (Λ_p + Λ_v)⁻¹ μ_v."""
-    pose: Floats
-    """(k,) projection of the region's configuration."""
+    values: Floats
+    """`VisionSettings.blocks`, laid end to end."""
+    confidence: Floats
+    """(blocks,) from 0, unknown, to 1."""
     box: Floats
-    """(4,) left, top, right and bottom of the region, as fractions of the picture."""
-    operator_lost: bool
-    """The operator was followed and is now gone, so the robot must stop."""
+    """(4,) left, top, right and bottom, as fractions of the picture."""
     speed: float = 0.0
-    """Mean speed of what moves in the region, spans a second."""
-    size: float = 1.0
-    """Root mean square radius of what moves, spans. It is 1 in a fixed region."""
-    cut: bool = False
-    """This picture does not follow from the one before, so no gesture spans the two."""
+    """Of what moves, spans a second."""
+    lift: float = 0.0
+    """How far a hand is from where it would hang, spans."""
+    facing: bool = True
+    """Whether they face the camera, and so can command."""
+    keypoints: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    """(joints, 3) x and y as fractions of the picture, and visibility. See `body.skeleton`."""
 
     @classmethod
     def blank(cls, settings: VisionSettings) -> "Features":
         """Features that say nothing."""
-        d, whole = settings.flow_size, np.array([0.0, 0.0, 1.0, 1.0])
-        return cls(
-            0.0, 0.0, np.zeros((d, d)), np.zeros(d), np.zeros(settings.pose_size), whole, False
-        )
+        d, sizes = settings.flow_size, [block.size for block in settings.blocks]
+        unknown = np.zeros((d, d)), np.zeros(d), np.zeros(sum(sizes)), np.zeros(len(sizes))
+        return cls(0, 0.0, 0.0, *unknown, np.array([0.0, 0.0, 1.0, 1.0]))
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everybody in view. Not every picture is measured, so features may be a little older."""
+
+    time: float
+    """Stamp of the picture, s."""
+    subjects: tuple[Features, ...]
+
+
+class Tracker(Protocol):
+    """The first stage."""
+
+    def reset(self) -> None:
+        """Forget every picture so far."""
+
+    def skip(self, time: float) -> Scene | None:
+        """The scene, if a picture with this stamp would not be looked at, and so needs no decoding."""
+
+    def step(self, picture: Picture, time: float) -> Scene:
+        """Take in one picture, grey or BGR, whose stamp is `time` in seconds."""
+
+
+def main_subject(scenes: Iterable[Scene]) -> tuple[Features, ...]:
+    """Each measurement, once, of whoever in a clip gestures most, largest and facing the camera."""
+    tracks: dict[int, dict[float, Features]] = {}
+    for scene in scenes:
+        for features in scene.subjects:
+            tracks.setdefault(features.identity, {})[features.time] = features
+
+    def prominence(track: dict[float, Features]) -> float:
+        return sum((f.facing + 0.1) * (f.lift + 0.2) * (f.box[3] - f.box[1]) for f in track.values())
+
+    return tuple(max(tracks.values(), key=prominence, default={}).values())

@@ -30,27 +30,34 @@ class Pyramid(NamedTuple):
     coarsest: Floats
 
 
-def shrink(picture: Picture, flip: bool) -> Picture:
-    """The picture in grey at the size of the `detail` level, left and right swapped if `flip`."""
+def check_picture(picture: Picture) -> None:
+    """Refuse what is no grey or BGR picture of a usable size."""
     if not isinstance(picture, np.ndarray):
         raise InputError(f"a picture must be a NumPy array, not {type(picture).__name__}")
+    _detail_shape(picture.shape, picture.dtype)
+
+
+def shrink(picture: Picture, flip: bool) -> Picture:
+    """The picture in grey at the size of the `detail` level, left and right swapped if `flip`."""
+    check_picture(picture)
     height, width = _detail_shape(picture.shape, picture.dtype)
     rows, columns = picture.shape[:2]
     if rows >= 4 * height and columns >= 4 * width:
         # Fetching a large picture from memory costs more than all else, so most rows are skipped.
         lines = np.ascontiguousarray(picture).reshape(rows, -1)
         lines.flags.writeable = False  # Or numba would compile again for a read-only picture.
-        grey = _grey(_thin_rows(lines, height).reshape(height, *picture.shape[1:]))
+        grey = to_grey(_thin_rows(lines, height).reshape(height, *picture.shape[1:]))
         while grey.shape[1] >= 2 * width:
             grey = _halve_columns(grey)
     else:
         # Halving is OpenCV's fast case, and averages every pixel, which keeps aliasing out.
-        grey = np.asarray(cv2.resize(_grey(picture), (2 * width, 2 * height)))
+        grey = np.asarray(cv2.resize(to_grey(picture), (2 * width, 2 * height)))
     small = cv2.resize(grey, (width, height))
     return np.asarray(cv2.flip(small, 1) if flip else small, np.uint8)
 
 
-def _grey(picture: Picture) -> Picture:
+def to_grey(picture: Picture) -> Picture:
+    """A grey or BGR picture as grey."""
     return picture if picture.ndim == 2 else np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY))
 
 

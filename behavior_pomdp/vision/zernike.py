@@ -57,3 +57,8 @@ def flow_field(coefficients: Floats, size: int) -> tuple[Floats, Floats]:
     inside = np.hypot(*places.T) <= 1
     basis = zernike_basis(order_of(len(coefficients) // 2), size)
     return places[inside], (basis @ coefficients.reshape(2, -1).T)[inside]
+
+
+def mirror_signs(order: int) -> Floats:
+    """(functions,) ±1: what x ↦ −x does to each. It turns φ into π − φ."""
+    return np.array([(-1.0) ** (m + (kind == "B")) for kind, _, m in terms(order)])

@@ -18,8 +18,8 @@ from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.sim.faces import FACE_BOX, GeneratedFace
-from behavior_pomdp.vision.features import VisionSettings
-from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.vision.settings import VisionSettings
+from behavior_pomdp.vision.flow.tracker import FlowTracker
 from behavior_pomdp.vision.zernike import terms, zernike_basis
 
 ANSWERS = {"smile": "smile", "frown": "surprise", "nod": "shake", "nothing": "nothing"}
@@ -36,11 +36,12 @@ _BASIS = zernike_basis(_SETTINGS.flow_order, _GRID)
 
 def measure(take: Sequence[tuple[float, Picture]]) -> Floats:
     """(n, d) the displacement of the face in each picture, in spans."""
-    tracker, shift, shifts = Tracker(_SETTINGS), np.zeros(len(_PARTS)), []
+    tracker, shift, shifts = FlowTracker(_SETTINGS), np.zeros(len(_PARTS)), []
     for time, picture in take:
-        features = tracker.step(picture, time)
+        (features,) = tracker.step(picture, time).subjects
         flow = np.linalg.solve(features.precision + np.eye(len(shift)), features.information)
-        shift = shift * np.exp(-features.interval / _LEAK_SECONDS) + flow * features.interval
+        interval = features.interval * (features.time == time)
+        shift = shift * np.exp(-interval / _LEAK_SECONDS) + flow * interval
         shifts.append(shift)
     return np.array(shifts)
 

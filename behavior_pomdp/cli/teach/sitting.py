@@ -28,7 +28,7 @@ from behavior_pomdp.teaching.learner import Learner
 from behavior_pomdp.teaching.motions import parse_motion
 from behavior_pomdp.teaching.plan import DEFAULT_ACTIONS, action_names
 from behavior_pomdp.teaching.workspace import Workspace
-from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.vision.settings import VisionSettings
 
 if TYPE_CHECKING:
     from behavior_pomdp.nodes.teacher import Teacher

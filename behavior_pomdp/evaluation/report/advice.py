@@ -67,7 +67,7 @@ def _on_gestures(model: GestureModel) -> Iterator[Advice]:
             "Record more, a little nearer, further, faster and slower than before.",
             few,
         )
-    ways = Counter(model.display_actions[display] for display in model.repertoire.owners)
+    ways = Counter(model.display_actions[display] for display in model.learned_owners)
     if varied := tuple(action for action in gestures if ways[action] > 1):
         yield Advice(
             "More than one gesture was learned for",

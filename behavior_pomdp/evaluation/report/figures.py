@@ -8,7 +8,9 @@ import numpy as np
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.decision.behaviour import Round
 from behavior_pomdp.displays.chains import Chains
+from behavior_pomdp.displays.coupled import CoupledHMM
 from behavior_pomdp.evaluation.report.markup import image, tag
+from behavior_pomdp.vision.settings import Block
 from behavior_pomdp.vision.zernike import flow_field, order_of, terms, zernike_basis
 
 _ARROWS = 6
@@ -67,6 +69,23 @@ def pose_figures(means: Floats) -> list[Element]:
         picture = np.full((_POSE_PIXELS, _POSE_PIXELS, 4), (*_POSE_COLOUR, 0), np.uint8)
         picture[..., 3] = (255 * shape / (shape.max() + 1e-9)).reshape(_POSE_PIXELS, -1)
         figures.append(image(picture, f"pose of state {number}"))
+    return figures
+
+
+def arm_figures(hmm: CoupledHMM, blocks: Sequence[Block], poses: Sequence[int]) -> list[Element]:
+    """A stick figure of each of these states of W, as the camera sees it."""
+    elbows, wrists = (
+        [own.means for block, own in zip(blocks, hmm.states[1:], strict=True) if block.kind == kind]
+        for kind in ("elbow", "wrist")
+    )
+    figures = []
+    for number, state in enumerate(poses, 1):
+        strokes = "M-11 0H11L8 34H-8Z M0 -6a7 7 0 1 1 .1 0"
+        for outwards, elbow, wrist in zip((22, -22), elbows, wrists, strict=True):
+            joints = (0.5, 0), elbow[state, :2], wrist[state, :2], wrist[state, :2] + 0.3 * wrist[state, 3:]
+            strokes += "M" + "L".join(f"{outwards * x:.1f} {22 * y:.1f}" for x, y in joints)
+        lines, label = tag("path", d=strokes, class_="arrows"), f"pose of state {number}"
+        figures.append(tag("svg", lines, viewBox="-56 -56 112 112", role="img", aria_label=label))
     return figures
 
 

@@ -60,7 +60,7 @@ def _overview(model: GestureModel, title: str) -> Iterator[Element]:
     yield _note(
         "Task ",
         name(facts["task"]),
-        f". The region {region[model.vision.region]}. Taught on "
+        f". Front end: {model.vision.front_end}. The region {region[model.vision.region]}. Taught on "
         f"{'mirrored' if model.mirrored else 'unmirrored'} pictures"
         f"{' of a hand held close' if model.vision.close_up else ''}.",
     )
@@ -118,10 +118,11 @@ def _display(model: GestureModel, display: int) -> Element:
         facts += "; its action depends on the context, and this is that of the first"
     number = tag("span", str(display + 1), class_="number")
     parts = [tag("h3", number, _meaning(model, display), tag("small", facts))]
-    own = np.flatnonzero(model.repertoire.owners == display)
+    own = np.flatnonzero(model.learned_owners == display)
     for way, index in enumerate(own, 1):
         if len(own) > 1:
-            share = model.repertoire.variants[index].share
+            shares = [model.repertoire.variants[other].share for other in own]
+            share = shares[way - 1] / sum(shares)
             parts.append(tag("h4", f"Way {way} of {len(own)}, in about {share:.0%} of its takes"))
         parts += _variant(model, int(index))
     listed = tag("p", names(note.name for note in notes))
@@ -138,12 +139,17 @@ def _variant(model: GestureModel, index: int) -> Iterator[Element]:
     if frames:
         yield figure("Example frames", *frames, kind="frames")
     motions, poses = figures.state_orders(hmm.chains)
+    if model.vision.grey:
+        shapes = figures.pose_figures(hmm.states[1].means[poses])
+        weights = [figure("Pose weights", figures.weights_figure(hmm.weights[1], ["pose"]))]
+    else:
+        shapes, weights = figures.arm_figures(hmm, model.vision.blocks, poses), []
     yield tag(
         "div",
         figure("Flow fields", *figures.flow_figures(hmm.flow.means[motions]), kind="states"),
-        figure("Flow weights", figures.weights_figure(hmm.flow_weights, ["across", "down"])),
-        figure("Poses", *figures.pose_figures(hmm.pose.means[poses]), kind="states"),
-        figure("Pose weights", figures.weights_figure(hmm.pose_weights, ["pose"])),
+        figure("Flow weights", figures.weights_figure(hmm.weights[0], ["across", "down"])),
+        figure("Poses", *shapes, kind="states"),
+        *weights,
         class_="chains",
     )
 

@@ -3,27 +3,27 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from behavior_pomdp import msg
 from behavior_pomdp.arrays import Picture
-from behavior_pomdp.decision.belief import Belief
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.nodes.support.messages import from_message, image_message
-from behavior_pomdp.vision.features import Features
+from behavior_pomdp.nodes.support.messages import image_message
+from behavior_pomdp.vision.features import Scene
 from behavior_pomdp.vision.overlay import annotate
 
 
 class DebugView:
-    """Draws the region, the flow, the latest belief and the executor's state on each picture."""
+    """Draws the people or the flow, the latest belief and the executor's state on each picture."""
 
     def __init__(self, node: Node, mirrored: bool) -> None:
         self._node, self._mirrored = node, mirrored
         self._publisher = node.create_publisher(Image, "debug_image", 1)
         self._subscriptions: list[Any] = []
         self._belief = msg.Belief()
-        self._caption = ""
+        self._status = msg.Status()
 
     def poll(self) -> None:
         """Follow the later stages only while there is a viewer."""
@@ -36,19 +36,22 @@ class DebugView:
         while self._subscriptions and not viewed:
             self._node.destroy_subscription(self._subscriptions.pop())
 
-    def show(self, picture: Callable[[], Picture], features: Features, model: GestureModel) -> None:
+    def show(self, picture: Callable[[], Picture], scene: Scene, model: GestureModel) -> None:
         """Publish. `picture` decodes the colour picture, which only a viewer needs."""
-        # Flow is not measured on every picture of a fast camera, and the arrows would flicker.
-        if self._subscriptions and (features.interval or features.cut):
-            current = self._belief.model == model.fingerprint
-            belief = from_message(self._belief, Belief) if current else None
-            labels, flip = model.display_actions, self._mirrored != model.mirrored
-            drawn = annotate(picture(), features, belief, labels, self._caption, flip)
-            self._publisher.publish(image_message(drawn, features.time))
+        if self._subscriptions:
+            status, current = self._status, self._belief.model == model.fingerprint
+            bars = model.named(np.array(self._belief.probabilities)) if current else []
+            detail = status.reason if status.state == status.BLOCKED else status.action
+            caption = f"{status.state}: {detail}" if detail else status.state
+            if status.held_back:
+                caption += f"   held back: {status.held_back}"
+            operator = status.operator_identity if status.operator_identity >= 0 else None
+            flip = self._mirrored != model.mirrored
+            drawn = annotate(picture(), scene, bars, caption, flip, operator)
+            self._publisher.publish(image_message(drawn, scene.time))
 
     def _on_belief(self, belief: msg.Belief) -> None:
         self._belief = belief
 
     def _on_status(self, status: msg.Status) -> None:
-        detail = status.reason if status.state == status.BLOCKED else status.action
-        self._caption = f"{status.state}: {detail}" if detail else status.state
+        self._status = status

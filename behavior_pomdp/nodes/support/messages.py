@@ -8,35 +8,59 @@ from typing import Any
 import numpy as np
 from sensor_msgs.msg import Image
 
+from behavior_pomdp import msg
 from behavior_pomdp.arrays import Picture
+from behavior_pomdp.decision.belief import Belief, SubjectBelief
+from behavior_pomdp.displays.recognizer import Evidence, SubjectEvidence
+from behavior_pomdp.vision.features import Features, Scene
 
-_SQUARE = ("precision",)
+_NESTED = {Scene: Features, Evidence: SubjectEvidence, Belief: SubjectBelief}
+_SUBJECT_MESSAGES = {
+    Features: msg.Subject,
+    SubjectEvidence: msg.SubjectEvidence,
+    SubjectBelief: msg.SubjectBelief,
+}
 
 
 def to_message(value: Any, message_type: Any, **extra: Any) -> Any:
     """The dataclass `value` as a message, with its arrays flattened."""
     message = message_type(**extra)
-    for field in fields(value):
-        content = getattr(value, field.name)
-        if isinstance(content, np.ndarray):
+    for name in message.get_fields_and_field_types().keys() - extra.keys():
+        if name == "header":
+            _set_stamp(message.header, value.time)
+            continue
+        content = getattr(value, name)
+        if name == "subjects":
+            content = [to_message(own, _SUBJECT_MESSAGES[type(own)]) for own in content]
+        elif isinstance(content, np.ndarray):
             content = array.array("d", content.astype(np.float64).tobytes())
         else:
-            content = type(getattr(message, field.name))(content)
-        setattr(message, field.name, content)
+            content = type(getattr(message, name))(content)
+        setattr(message, name, content)
     return message
 
 
 def from_message(message: Any, value_type: Any) -> Any:
     """The inverse of `to_message`."""
-    contents = {}
+    contents: dict[str, Any] = {}
     for field in fields(value_type):
         content = getattr(message, field.name)
-        if isinstance(content, array.array):
+        if field.name == "subjects":
+            content = tuple(from_message(own, _NESTED[value_type]) for own in content)
+        elif isinstance(content, array.array):
             content = np.array(content)
-            if field.name in _SQUARE:
-                content = content.reshape(2 * (math.isqrt(content.size),))
+            if field.name == "precision":
+                content = content.reshape(len(message.information), -1)
+            elif field.name == "keypoints":
+                content = content.reshape(-1, 3)
+            elif field.name == "log_likelihoods" and len(content):
+                content = content.reshape(len(message.times), -1)
         contents[field.name] = content
     return value_type(**contents)
+
+
+def _set_stamp(header: Any, time: float) -> None:
+    header.stamp.sec, header.stamp.nanosec = divmod(round(time * 1e9), 10**9)
 
 
 def seconds(stamp: Any) -> float:
@@ -54,7 +78,7 @@ def image_message(picture: Picture, time: float) -> Image:
     height, width = picture.shape[:2]
     encoding = "mono8" if picture.ndim == 2 else "bgr8"
     message = Image(height=height, width=width, encoding=encoding, step=picture.size // height)
-    message.header.stamp.sec, message.header.stamp.nanosec = divmod(round(time * 1e9), 10**9)
+    _set_stamp(message.header, time)
     # Given any other sequence, rclpy checks the bytes one by one.
     message.data = array.array("B", picture.tobytes())
     return message

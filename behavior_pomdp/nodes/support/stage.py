@@ -14,13 +14,13 @@ from std_msgs.msg import String
 
 from behavior_pomdp import msg
 from behavior_pomdp.decision.belief import Belief
-from behavior_pomdp.displays.evidence import Evidence
+from behavior_pomdp.displays.recognizer import Evidence
 from behavior_pomdp.errors import BehaviorError
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.nodes.support.base import HostedNode, open_model
 from behavior_pomdp.nodes.support.host import Host
 from behavior_pomdp.nodes.support.messages import from_message, to_message
-from behavior_pomdp.vision.features import Features
+from behavior_pomdp.vision.features import Scene
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _DEPTH = 5
@@ -36,7 +36,7 @@ class Link:
     message_type: Any
 
 
-FEATURES = Link("features", "camera_tracker", Features, msg.Features)
+FEATURES = Link("features", "camera_tracker", Scene, msg.Features)
 EVIDENCE = Link("evidence", "display_recognizer", Evidence, msg.Evidence)
 BELIEF = Link("belief", "belief_updater", Belief, msg.Belief)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from behavior_pomdp import limits
 from behavior_pomdp.arrays import Picture
@@ -25,7 +26,7 @@ _TICK = NANOSECONDS // 1000
 class TakeWriter:
     """Writes a new training bag. Every call but `add_picture` leaves it whole on disk.
 
-    Pictures are stored grey, as the learner sees them.
+    Pictures keep their colour, if they have any.
     """
 
     def __init__(self, path: Path, mirrored: bool = False) -> None:
@@ -60,11 +61,16 @@ class TakeWriter:
         self._origin = self._origin or (time, self._now + _TICK)
         stamp = self._origin[1] + round((time - self._origin[0]) * NANOSECONDS)
         self._now = max(stamp, self._now + 1)
+        limits.check_picture_size(picture.shape[1], picture.shape[0])
+        picture = reduced(picture, _LONGEST_SIDE)
+        if picture.ndim == 3 and np.array_equal(picture[..., :2], picture[..., 1:3]):
+            picture = to_grey(picture)
         codec, data = self._encode(picture)
+        encoding = "mono8" if picture.ndim == 2 else "bgr8"
         message = make_message(
             COMPRESSED_IMAGE,
             header=make_header(self._now, "camera"),
-            format=f"mono8; {codec} compressed mono8",
+            format=f"{encoding}; {codec} compressed {encoding}",
             data=data,
         )
         self._bag.write("/image_raw/compressed", message, self._now)
@@ -104,12 +110,9 @@ class TakeWriter:
         self._bag.write(f"/{topic}", message, self._now)
 
     def _encode(self, picture: Picture) -> tuple[str, Picture]:
-        height, width = picture.shape[:2]
-        limits.check_picture_size(width, height)
-        grey = reduced(to_grey(picture), _LONGEST_SIDE)
-        jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
+        jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
         if self._try_png:
-            png = cv2.imencode(".png", grey)[1]
+            png = cv2.imencode(".png", picture)[1]
             if png.size <= _PNG_ALLOWANCE * jpeg.size:
                 return "png", png.reshape(-1)
             self._try_png = False  # a camera's noise will not leave during the take

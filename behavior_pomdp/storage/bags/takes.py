@@ -21,7 +21,7 @@ from behavior_pomdp.storage.bags.pictures import PictureClock, decode_pictures, 
 from behavior_pomdp.storage.bags.reader import NANOSECONDS, Bag, Message, Position
 from behavior_pomdp.storage.bags.take_protocol import Event, Trial, action_name
 from behavior_pomdp.storage.bags.take_writer import TakeWriter
-from behavior_pomdp.storage.media.pictures import decode_grey
+from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
 
 __all__ = ["Take", "TakeWriter", "Trial", "action_name", "read_takes", "right_trial"]
 
@@ -43,11 +43,12 @@ class Take:
     picture_count: int
     _source: tuple[Bag, str, Position] = field(repr=False, compare=False)
 
-    def pictures(self) -> Iterator[tuple[float, Picture]]:
-        """Stream (seconds from the start of the take, grey picture), reading only this take."""
+    def pictures(self, grey: bool = True) -> Iterator[tuple[float, Picture]]:
+        """Stream (seconds from the start of the take, grey or BGR picture), reading only this take."""
         bag, topic, position = self._source
         messages = islice(bag.messages([topic], position), self.picture_count)
-        return decode_pictures(messages, decode_grey, f"{self.bag}, {self.name!r}")
+        decode = decode_grey if grey else decode_colour
+        return decode_pictures(messages, decode, f"{self.bag}, {self.name!r}")
 
 
 class _Frame(NamedTuple):

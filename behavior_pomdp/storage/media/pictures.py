@@ -83,11 +83,6 @@ def decode_colour(message: Any) -> Picture:
     return _convert(pixels, layout.to_colour)
 
 
-def to_grey(picture: Picture) -> Picture:
-    """A grey or BGR picture as grey."""
-    return picture if picture.ndim == 2 else _convert(picture, cv2.COLOR_BGR2GRAY)
-
-
 def reduced(picture: Picture, longest_side: int) -> Picture:
     """The picture, divided by the least whole factor that makes it fit."""
     height, width = picture.shape[:2]

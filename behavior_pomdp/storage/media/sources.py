@@ -19,7 +19,7 @@ def read_pictures(
 ) -> Iterator[tuple[float, Picture]]:
     """Stream (seconds from the start, picture) from a video, a folder of stills or a bag.
 
-    Pictures are BGR, or with `grey` exactly what the live tracker sees. Time runs backwards only
+    Pictures are BGR, or with `grey` as the flow front end takes them. Time runs backwards only
     where a bag's stamps do. `topic` and `partial` apply to bags.
     """
     path = Path(path)

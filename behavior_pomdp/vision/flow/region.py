@@ -6,12 +6,14 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.compiled import kernel
-from behavior_pomdp.vision.features import SPAN, VisionSettings
 from behavior_pomdp.vision.flow.camera import CameraChange
 from behavior_pomdp.vision.optical_flow import GRID, PATCH, estimate_flow, project_flow
-from behavior_pomdp.vision.sampling import Pyramid, halve, smooth, warp
+from behavior_pomdp.vision.sampling import Pyramid, gradients, halve, smooth, warp
+from behavior_pomdp.vision.settings import ORIENTATIONS, VisionSettings
 from behavior_pomdp.vision.zernike import zernike_basis
 
+SPAN = 20
+"""The unit of length, in scene pixels: a quarter of the width of a 4:3 picture."""
 _FAINT = 0.3
 """Sum of the movement mask at which speed and pose count half. Below it they fade to 0."""
 _STATIC_SHARE = 0.02
@@ -38,7 +40,7 @@ class Motion(NamedTuple):
 
     precision: Floats
     information: Floats
-    pose: Floats
+    values: Floats
     step: float
     """Mean displacement of what moves, as a share of the region's half-width."""
     unexplained: float
@@ -49,9 +51,10 @@ class RegionMeter:
     """Holds the bases, each (functions, GRID²)."""
 
     def __init__(self, settings: VisionSettings) -> None:
-        self._flow_basis, self._pose_basis = (
+        self._with_edges = settings.edge_order is not None
+        self._flow_basis, self._pose_basis, self._edge_basis = (
             np.ascontiguousarray(zernike_basis(order, GRID).T, np.float32)
-            for order in (settings.flow_order, settings.pose_order)
+            for order in (settings.flow_order, settings.pose_order, settings.edge_order or 0)
         )
 
     def measure(
@@ -71,9 +74,12 @@ class RegionMeter:
         before, after, mask = _patches(before, after, moved, level, centre, across, down, *camera)
         field, unexplained = estimate_flow(before, after, mask)
         pixels = interval * SPAN / across.real  # moved in this interval, at a span a second
-        return Motion(
-            *_motion(field, mask, self._flow_basis, self._pose_basis, pixels), unexplained
+        precision, information, values, step = _motion(
+            field, mask, self._flow_basis, self._pose_basis, pixels
         )
+        if self._with_edges:
+            values = np.concatenate([values, _edges(after, self._edge_basis)])
+        return Motion(precision, information, values, step, unexplained)
 
 
 @kernel
@@ -130,3 +136,24 @@ def _motion(
         pose[i] = total / (mass + _FAINT)
     step = float(travelled) / (float(mass) + _FAINT) / (PATCH / 2)
     return precision, information, pose, step
+
+
+@kernel
+def _edges(patch: Floats, basis: Floats) -> Floats:
+    """(ORIENTATIONS · functions,) where the patch's edges of each direction lie."""
+    dx, dy = gradients(patch, patch)
+    maps = np.zeros((ORIENTATIONS, GRID * GRID), np.float32)
+    for y in range(PATCH):
+        for x in range(PATCH):
+            a, b = dx[y, x], dy[y, x]
+            squared = a * a + b * b
+            strength = np.float32(1) / (squared + np.float32(50))
+            cosine, sine = (a * a - b * b) * strength, 2 * a * b * strength
+            cell = (y >> 1) * GRID + (x >> 1)
+            maps[0 if cosine > 0 else 2, cell] += abs(cosine)
+            maps[1 if sine > 0 else 3, cell] += abs(sine)
+    out = np.zeros(ORIENTATIONS * len(basis))
+    for i in range(len(out)):
+        for k in range(GRID * GRID):
+            out[i] += maps[i // len(basis), k] * basis[i % len(basis), k]
+    return out * ORIENTATIONS / (out[:: len(basis)].sum() + 4)

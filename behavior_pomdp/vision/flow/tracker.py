@@ -1,17 +1,19 @@
-"""The first stage: from a stream of pictures to flow and pose statistics of the operator."""
+"""The flow front end: finds what moves, and measures its flow and shape. It needs no network."""
 
+from dataclasses import replace
 from math import exp
 
 import cv2
+import numpy as np
 
 from behavior_pomdp.arrays import Picture
-from behavior_pomdp.vision.features import SPAN, Features, VisionSettings
+from behavior_pomdp.vision.features import Features, Scene
 from behavior_pomdp.vision.flow.attention import Attention
 from behavior_pomdp.vision.flow.camera import measure_camera
 from behavior_pomdp.vision.flow.movement import movement_map
-from behavior_pomdp.vision.flow.region import Region, RegionMeter
-from behavior_pomdp.vision.flow.rehearsal import rehearsal
+from behavior_pomdp.vision.flow.region import SPAN, Region, RegionMeter
 from behavior_pomdp.vision.sampling import Pyramid, build_pyramid, shrink
+from behavior_pomdp.vision.settings import VisionSettings
 
 SHORTEST_INTERVAL = 0.05
 """s. Flow is measured over at least this, so that slow movement shows at any frame rate."""
@@ -29,8 +31,8 @@ _LEAST_RADIUS = 6.0
 """Scene pixels."""
 
 
-class Tracker:
-    """Follows the operator and measures their movement. `flip` swaps left and right first."""
+class FlowTracker:
+    """A `Tracker` with one subject, the operator, unless they are lost. `flip` swaps left and right first."""
 
     def __init__(self, settings: VisionSettings, flip: bool = False) -> None:
         # On pictures this small, OpenCV's workers spin for longer than they work.
@@ -44,16 +46,9 @@ class Tracker:
         """Forget every picture so far."""
         self._old: Pyramid | None = None
         self._old_time = self._changed = self._room_votes = self._votes = 0.0
-        self._blind = False
+        self._blind, self._small = False, b""
         self._attention = Attention((2, 2))
-        self._box = self._blank.box
-
-    def rehearsed(self) -> "Tracker":
-        """This tracker, reset, with all its code compiled, so that no later picture has to wait."""
-        for time, picture in rehearsal():
-            self.step(picture, time)
-        self.reset()
-        return self
+        self._features = self._blank
 
     @property
     def in_room(self) -> bool:
@@ -65,33 +60,37 @@ class Tracker:
         """Share of all movement so far that came in from a side."""
         return self._attention.strangers_share
 
-    def step(self, picture: Picture, time: float) -> Features:
-        """Measure one picture, grey or BGR, whose stamp is `time` in seconds."""
-        interval = time - self._old_time
-        if self._old is not None and 0 <= interval < SHORTEST_INTERVAL - 0.005:
-            return self._without_flow(time)
-        small = shrink(picture, self._flip)
-        if self._old is None or small.shape != self._old.detail.shape or interval < 0:
+    def skip(self, time: float) -> Scene | None:
+        """The scene, if a picture with this stamp would not be looked at."""
+        early = self._old and 0 <= time - self._old_time < SHORTEST_INTERVAL - 0.005
+        return self._scene(time) if early else None
+
+    def step(self, picture: Picture, time: float) -> Scene:
+        """Take in one picture, grey or BGR, whose stamp is `time` in seconds."""
+        if not self.skip(time):
+            self._take(shrink(picture, self._flip), time)
+        return self._scene(time)
+
+    def _scene(self, time: float) -> Scene:
+        return Scene(time, () if self._attention.lost or self._blind else (self._features,))
+
+    def _take(self, small: Picture, time: float) -> None:
+        interval, content = time - self._old_time, small.tobytes()
+        old, features = self._old, None
+        if old is None or small.shape != old.detail.shape or interval < 0:
             self.reset()
-            self._old, self._old_time, self._small = build_pyramid(small), time, small.tobytes()
-            self._attention = Attention(self._old.scene.shape)
-            return self._without_flow(time, cut=True)
-        content = small.tobytes()
-        if interval < _REPEAT_TIME and content == self._small:
-            return self._without_flow(time)
-
-        old, new = self._old, build_pyramid(small)
+            new = build_pyramid(small)
+            self._attention = Attention(new.scene.shape)
+        elif interval < _REPEAT_TIME and content == self._small:
+            return
+        else:
+            new = build_pyramid(small)
+            if interval < LONGEST_INTERVAL:
+                features = self._measure(old, new, time, interval)
+            if features is None:
+                self._attention.cut(new.scene, old.scene)
         self._old, self._old_time, self._small = new, time, content
-        features = self._measure(old, new, time, interval) if interval < LONGEST_INTERVAL else None
-        if features is None:
-            self._attention.cut(new.scene, old.scene)
-            return self._without_flow(time, cut=True)
-        return features
-
-    def _without_flow(self, time: float, cut: bool = False) -> Features:
-        lost = self._attention.lost or self._blind
-        nothing = self._blank.precision, self._blank.information, self._blank.pose
-        return Features(time, 0.0, *nothing, self._box, lost, cut=cut)
+        self._features = features or replace(self._blank, time=time, box=self._features.box)
 
     def _measure(self, old: Pyramid, new: Pyramid, time: float, interval: float) -> Features | None:
         """The features, or None if the new picture does not follow from the old one."""
@@ -112,24 +111,19 @@ class Tracker:
             guarded = self.in_room and not self._settings.close_up
             moved = self._attention.step(new.scene, moved, camera, interval, guarded)
             focus = self._attention.focus
-        if focus is None:
-            region, size = self._fixed_region(*new.scene.shape), 1.0
-        else:
+        region = self._fixed_region(*new.scene.shape)
+        if focus is not None:
             radius = max(_REGION_RADII * focus.radius + _MARGIN, _LEAST_RADIUS)
-            region, size = (
-                Region(focus.centre, radius, radius),
-                max(self._attention.spread, 1) / SPAN,
-            )
-        precision, information, pose, step, unexplained = self._meter.measure(
+            region = Region(focus.centre, radius, radius)
+        precision, information, values, step, unexplained = self._meter.measure(
             old, new, moved, region, camera, interval
         )
         # Movement gathers speed. Much that appears at once, and far or unexplained, is a cut.
         if (jump > 0.025 and unexplained > 0.5) or (jump > 0.05 and max(unexplained, step) > 0.3):
             return None
-        self._box = region.box(*new.scene.shape)
+        box, known = region.box(*new.scene.shape), np.ones(len(self._settings.blocks))
         speed = step * region.half_width / SPAN / interval
-        lost = self._attention.lost
-        return Features(time, interval, precision, information, pose, self._box, lost, speed, size)
+        return Features(0, time, interval, precision, information, values, known, box, speed)
 
     def _fixed_region(self, rows: int, columns: int) -> Region:
         whole = (0.0, 0.0, 1.0, 1.0)

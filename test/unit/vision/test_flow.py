@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.flow.camera import measure_camera
 from behavior_pomdp.vision.flow.tracker import Tracker
 from behavior_pomdp.vision.optical_flow import (

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from behavior_pomdp.sim.operator import GeneratedOperator
-from behavior_pomdp.vision.features import VisionSettings
+from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.flow.attention import Attention
 from behavior_pomdp.vision.flow.camera import CameraChange
 from behavior_pomdp.vision.flow.tracker import Tracker

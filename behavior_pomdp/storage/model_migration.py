@@ -1,0 +1,41 @@
+"""Bringing a gesture model of format 1 into format 2."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from behavior_pomdp.displays.chains import TABLES, Chains
+from behavior_pomdp.displays.phases import PHASE_TABLES, Phases
+from behavior_pomdp.displays.repertoire import Calibration
+
+_TAUGHT_LIVE = re.compile(r", take \d+$|^(movement|correction) \d+$")
+"""How `teach` names its takes."""
+
+
+def from_format_1(
+    header: Mapping[str, Any], arrays: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Format 1 has the flow front end, with two channels, and a length in place of the phases."""
+    live = any(_TAUGHT_LIVE.search(note["name"]) for note in header["takes"])
+    new_header = {
+        **header,
+        "vision": {**header["vision"], "front_end": "flow", "body": {}},
+        "calibration": asdict(Calibration()),
+        "camera_mirrored": header["mirrored"] and live,
+    }
+    new = dict(arrays)
+    for channel, chain in enumerate(("flow", "pose")):
+        for name in ("weights", "means", "covariances"):
+            new[f"{name}_{channel}"] = arrays[f"{chain}_{name}"]
+        for name in ("means", "covariances"):
+            new[f"broad_{name}_{channel}"] = arrays[f"broad_{chain}_{name}"]
+    lengths = np.clip(arrays["courses"][:, 2], 2, 200).astype(int)
+    phases = [
+        Phases.expected(Chains(*(arrays[name][variant] for name in TABLES)), length)
+        for variant, length in enumerate(lengths)
+    ]
+    new |= {name: np.array([getattr(own, name) for own in phases]) for name in PHASE_TABLES}
+    return new_header, new

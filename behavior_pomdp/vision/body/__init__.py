@@ -1,0 +1,1 @@
+"""The body front end: BlazePose says where people are, and flow says what happens in between."""

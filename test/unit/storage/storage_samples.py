@@ -1,6 +1,7 @@
 """Generated scenes, messages and bags for the storage tests."""
 
 import hashlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from behavior_pomdp.storage.bags.reader import standard_types
 from behavior_pomdp.storage.bags.writer import make_header, make_message
 
+RELEASED = Path(__file__).with_name("released")
 EPOCH = 1_700_000_000
 BAYER_SITES = {"r": 2, "g": 1, "b": 0}
 

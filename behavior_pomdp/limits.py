@@ -10,6 +10,8 @@ MESSAGE_BYTES = 512 * MEBIBYTE
 """One message or MCAP chunk of a bag, unpacked."""
 MODEL_BYTES = 256 * MEBIBYTE
 """All the contents of a model file, unpacked."""
+MODEL_HEADER_BYTES = 4 * MEBIBYTE
+"""Its header.json. Parsed, JSON can take thirty times its size."""
 MODEL_ARRAYS = 4096
 YAML_BYTES = MEBIBYTE
 YAML_VALUES = 200_000

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from behavior_pomdp.cli.console import add_json_option, report, say
-from behavior_pomdp.cli.options import check_output
+from behavior_pomdp.cli.options import add_force, check_output
 
 if TYPE_CHECKING:
     from behavior_pomdp.arl.learning import Choices
@@ -28,16 +28,18 @@ def add_recordings(parser: argparse.ArgumentParser, count: str | None = "+") -> 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_recordings(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    add_force(parser)
     add_json_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from behavior_pomdp.arl.files.models import save_reactions
+    from behavior_pomdp.arl.files.models import REACTION_KIND, save_reactions
     from behavior_pomdp.arl.files.recordings import find_recordings, read_recordings
     from behavior_pomdp.arl.learning import learn
+    from behavior_pomdp.storage.atomic import replacing
 
     paths = find_recordings(arguments.tracks)
-    check_output(arguments.output, paths)
+    check_output(arguments.output, REACTION_KIND, arguments.force, paths)
     names, recordings = read_recordings(paths, arguments.partial)
     predictors = {}
 
@@ -46,7 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
         say("{}: {members} mixtures of {components}, decay {decay}".format(choices.name, **chosen))
 
     model = learn(names, recordings, announce)
-    save_reactions(model, arguments.output)
+    with replacing(arguments.output) as scratch:
+        save_reactions(model, scratch)
     predictors = dict(sorted(predictors.items()))  # They finish in any order.
     rows, rate = sum(len(times) for times, _ in recordings), 1 / model.interval
     summary = {"model": str(arguments.output), "recordings": len(recordings), "rows": rows}

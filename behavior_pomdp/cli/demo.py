@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from behavior_pomdp.cli.console import progress, say
-from behavior_pomdp.errors import BehaviorError, OutputError
+from behavior_pomdp.cli.options import add_force, check_output
+from behavior_pomdp.errors import BehaviorError
 
 if TYPE_CHECKING:
     from behavior_pomdp.sim.demo_trip import Trip
@@ -23,13 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=Path("demo.png"),
         help="the picture of gestures and path to write (default: demo.png)",
     )
+    add_force(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Generate, train, drive and draw. Fail if the base did anything but what was asked."""
+    from behavior_pomdp.storage.media.signatures import figure_kind
+
     output = arguments.output
-    if output.suffix.lower() != ".png" or not os.access(output.parent, os.W_OK):
-        raise OutputError(f"cannot write {output}: give -o a .png file in a writable folder")
+    check_output(output, figure_kind("demo", 100, (1300, 700)), arguments.force, [], (".png",))
     trip = _make_trip()
 
     from behavior_pomdp.sim.demo_picture import save_picture

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, progress, report
+from behavior_pomdp.cli.options import add_force
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--first", metavar="N", type=int, help="take only the first N clips of each action"
     )
     parser.add_argument("--fps", type=float, help="pictures a second in stills (default: 30)")
+    add_force(parser)
     add_json_option(parser)
 
 
@@ -41,6 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
         mirrored=arguments.mirrored,
         first=arguments.first,
         fps=DEFAULT_FPS if arguments.fps is None else arguments.fps,
+        force=arguments.force,
         progress=lambda clips: progress(clips, "importing"),
     )
     takes = sum(summary.takes.values())

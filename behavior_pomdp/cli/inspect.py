@@ -4,7 +4,12 @@ import argparse
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, report, say
-from behavior_pomdp.cli.options import add_model, check_output
+from behavior_pomdp.cli.options import add_force, add_model, check_output
+from behavior_pomdp.storage.overwrite import pattern_kind
+
+_REPORT = pattern_kind(
+    "a report from `inspect`", rb"(?s)<!DOCTYPE html>.*>behavior-pomdp gesture model<"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.html",
         help="also write a report, which includes small frames of the training takes",
     )
+    add_force(parser)
     add_json_option(parser)
 
 
@@ -29,7 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     model = load_model(arguments.model)
     if arguments.output:
-        check_output(arguments.output, [arguments.model], (".html", ".htm"))
+        check_output(
+            arguments.output, _REPORT, arguments.force, [arguments.model], (".html", ".htm")
+        )
         with replacing(arguments.output) as scratch:
             scratch.write_text(render(model, arguments.model.name), "utf-8", "replace")
         say(f"Wrote {arguments.output}")

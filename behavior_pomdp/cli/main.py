@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from behavior_pomdp.errors import BehaviorError
 
@@ -44,29 +45,41 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM or SIGHUP, whose number is the argument. It unwinds as Ctrl-C does."""
+
+
+def _terminate(number: int, _: object) -> None:
+    # `timeout` signals twice, and the second must not cut the removal of scratch files short.
+    if not isinstance(sys.exc_info()[1], KeyboardInterrupt):
+        raise _Terminated(number)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     # The matrices here are small, and idle BLAS threads spin. This must precede NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        arguments = _parser(words[0] if words else None).parse_args(words)
-        return int(arguments.run(arguments))
+        with ExitStack() as restore:
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) == signal.SIG_DFL:  # nohup's wish is kept
+                    restore.callback(signal.signal, number, signal.signal(number, _terminate))
+            arguments = _parser(words[0] if words else None).parse_args(words)
+            return int(arguments.run(arguments))
     except BehaviorError as error:
         from behavior_pomdp.cli.console import say
 
         say(f"error: {error}")
         return 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except SystemError as error:
+    except (KeyboardInterrupt, SystemError) as error:
         # numba wraps an interrupt that comes as a kernel returns, once for each array returned.
         cause: BaseException | None = error
         while isinstance(cause, SystemError):
             cause = cause.__cause__
         if not isinstance(cause, KeyboardInterrupt):
             raise
-        return 128 + signal.SIGINT
+        return 128 + (cause.args[0] if isinstance(cause, _Terminated) else signal.SIGINT)
     except BrokenPipeError:
         # The reader left, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,12 +1,14 @@
 """Arguments that several commands share."""
 
 import argparse
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from behavior_pomdp.errors import InputError, OutputError
+from behavior_pomdp.storage.overwrite import Kind, check_replaceable
 
 if TYPE_CHECKING:
     from behavior_pomdp.training import Options
@@ -74,8 +76,21 @@ def learning(arguments: argparse.Namespace) -> tuple["Options", "VisionSettings"
     return replace(options, merging=merging), vision
 
 
-def check_output(output: Path, inputs: Iterable[Path], suffixes: tuple[str, ...] = ()) -> None:
-    """Refuse now what would fail, or do harm, after the work."""
+def add_force(parser: argparse.ArgumentParser) -> None:
+    """The way to insist on an output, which `check_output` obeys."""
+    parser.add_argument(
+        "--force", action="store_true", help="replace an output that this command did not write"
+    )
+
+
+def check_output(
+    output: Path,
+    kind: Kind,
+    force: bool,
+    inputs: Iterable[Path] = (),
+    suffixes: tuple[str, ...] = (),
+) -> None:
+    """Refuse now what would fail, or do harm, after the work. No `force` replaces an input."""
     for source in inputs:
         # `samefile` also sees through hard links, and letter case where the disk ignores it.
         places = (output, *output.resolve().parents)
@@ -85,3 +100,6 @@ def check_output(output: Path, inputs: Iterable[Path], suffixes: tuple[str, ...]
         raise OutputError(f"cannot write {output}: its name must end in {' or '.join(suffixes)}")
     if not output.parent.is_dir() or (output.exists() and not output.is_file()):
         raise OutputError(f"cannot write {output}: name a file in a folder that exists")
+    if not os.access(output.resolve().parent, os.W_OK):
+        raise OutputError(f"cannot write {output}: name a file in a folder that you may write to")
+    check_replaceable(output, kind, force)

@@ -5,7 +5,13 @@ from itertools import chain, islice
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, progress, report, say
-from behavior_pomdp.cli.options import add_bag_reading, add_model, add_viewing, check_output
+from behavior_pomdp.cli.options import (
+    add_bag_reading,
+    add_force,
+    add_model,
+    add_viewing,
+    check_output,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_viewing(parser)
     add_bag_reading(parser)
+    add_force(parser)
     add_json_option(parser)
 
 
@@ -28,15 +35,18 @@ def run(arguments: argparse.Namespace) -> int:
     """Print a row for each recognised gesture."""
     from behavior_pomdp import api
     from behavior_pomdp.evaluation.video import replay_to_video
+    from behavior_pomdp.storage.media.signatures import looks_like_replay, sign_video, video_kind
     from behavior_pomdp.storage.media.sources import read_pictures
 
+    if output := arguments.output:
+        kind, inputs = video_kind("replay", looks_like_replay), [arguments.model, arguments.source]
+        check_output(output, kind, arguments.force, inputs, (".mp4",))
     model = api.load_model(arguments.model)
     frames = read_pictures(arguments.source, arguments.topic, grey=True, partial=arguments.partial)
     # A source that cannot be read is refused before anything is compiled.
     first = list(islice(frames, 1))
-    shown, output = progress(chain(first, frames), "pictures"), arguments.output
+    shown = progress(chain(first, frames), "pictures")
     if output:
-        check_output(output, [arguments.model, arguments.source], (".mp4",))
         context = model.behaviour.context_index(arguments.context)
         gestures = replay_to_video(model, shown, output, arguments.mirrored, context)
     else:
@@ -51,5 +61,6 @@ def run(arguments: argparse.Namespace) -> int:
     if not count:
         say("No gesture was recognised.")
     if output:
+        sign_video(output, "replay")
         say(f"Wrote {output}")
     return 0

@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, progress, report, say
-from behavior_pomdp.errors import InputError
+from behavior_pomdp.cli.options import add_force, check_output
+from behavior_pomdp.errors import InputError, OutputError
 
 TITLES = {
     "robot": "Robot gestures (section 5.2)",
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where the plots go (default: %(default)s)",
     )
     parser.add_argument("--seed", type=int, default=0)
+    add_force(parser)
     add_json_option(parser)
 
 
@@ -46,9 +48,10 @@ def run(arguments: argparse.Namespace) -> int:
     """Run each experiment in turn, printing its rows and drawing its plot as it ends."""
     from behavior_pomdp.experiments import beliefs, card_faces, card_simulation, imitation, robot
     from behavior_pomdp.experiments.footage import real_clips
-    from behavior_pomdp.experiments.plots import plot
+    from behavior_pomdp.experiments.plots import DPI, plot
     from behavior_pomdp.experiments.results import Run
     from behavior_pomdp.storage.files import writing
+    from behavior_pomdp.storage.media.signatures import figure_kind
     from behavior_pomdp.storage.text import suggestion
 
     experiments = {
@@ -67,8 +70,12 @@ def run(arguments: argparse.Namespace) -> int:
         real_clips(arguments.data / "hand-shapes", imitation.TAKES)
     if arguments.data and "robot" in names:
         real_clips(arguments.data / "swipes", robot.TAKES)
-    with writing(arguments.output):
-        arguments.output.mkdir(parents=True, exist_ok=True)
+    folder = arguments.output
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise OutputError(f"cannot write {folder}: name a folder that you may write to")
+    for name in names if nearest == folder else []:
+        check_output(folder / f"{name}.png", figure_kind("reproduce", DPI), arguments.force)
 
     if arguments.quick:
         say("A quick run uses few takes and folds, so its figures are not the paper's protocol.")
@@ -92,6 +99,8 @@ def run(arguments: argparse.Namespace) -> int:
             text = f"{result.measure:<52}{result.ours:<27}{result.published:<18}{result.source}"
             report(row, heading + text, arguments.json)
             heading = ""
-        plot(TITLES[name], results, arguments.output / f"{name}.png")
-    say(f"The plots are in {arguments.output}")
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        plot(TITLES[name], results, folder / f"{name}.png")
+    say(f"The plots are in {folder}")
     return 0

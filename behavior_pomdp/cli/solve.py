@@ -5,8 +5,11 @@ import time
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, report, say
-from behavior_pomdp.cli.options import check_output
+from behavior_pomdp.cli.options import add_force, check_output
 from behavior_pomdp.errors import InputError
+from behavior_pomdp.storage.overwrite import pattern_kind
+
+_VECTORS = pattern_kind("a policy from `solve`", rb"(\d+\n[-+.e\d ]*\d\n\n)+[-+.e\d \n]*\Z")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.alpha",
         help="write the policy's alpha vectors, each under the number of its action",
     )
+    add_force(parser)
     add_json_option(parser)
 
 
@@ -50,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--horizon must be from 1 to {MOST_STEPS}, not {horizon}")
     problem = read_pomdp(path)
     if arguments.output:
-        check_output(arguments.output, [path])
+        check_output(arguments.output, _VECTORS, arguments.force, [path])
     if horizon is None and problem.pomdp.discount == 1:
         raise InputError(f"{path} has a discount of 1, so its value may be endless: give --horizon")
     cells = (horizon or 1) * problem.pomdp.rewards.size

@@ -4,7 +4,13 @@ import argparse
 from pathlib import Path
 
 from behavior_pomdp.cli.console import add_json_option, progress, report, say
-from behavior_pomdp.cli.options import add_bag_reading, add_learning, check_output, learning
+from behavior_pomdp.cli.options import (
+    add_bag_reading,
+    add_force,
+    add_learning,
+    check_output,
+    learning,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_learning(parser)
     add_bag_reading(parser)
+    add_force(parser)
     add_json_option(parser)
 
 
@@ -22,19 +29,20 @@ def run(arguments: argparse.Namespace) -> int:
     """Train, save and describe."""
     from behavior_pomdp import training
     from behavior_pomdp.evaluation.model_summary import describe, summarise
-    from behavior_pomdp.storage.archive import check_replaceable
+    from behavior_pomdp.storage.archive import archive_kind
+    from behavior_pomdp.storage.atomic import replacing
     from behavior_pomdp.storage.bags.reader import distinct_bags
-    from behavior_pomdp.storage.models import save_model
+    from behavior_pomdp.storage.models import KIND, save_model
 
     bags = distinct_bags(arguments.bags)
-    check_output(arguments.output, bags)
-    check_replaceable(arguments.output)
+    check_output(arguments.output, archive_kind(KIND), arguments.force, bags)
     options, vision = learning(arguments)
     footage = training.read_footage(bags, vision, arguments.topic, arguments.partial, progress)
     model = training.fit(footage, options, progress=progress)
     if left_out := len(footage.recordings) - len(model.takes):
         say(f"Left out {left_out} of {len(footage.recordings)} takes, in which nothing moves.")
-    save_model(model, arguments.output)
+    with replacing(arguments.output) as scratch:  # save_model itself knows no --force
+        save_model(model, scratch)
     summary = {"model": str(arguments.output), **summarise(model)}
     report(summary, f"{describe(model)}\nWrote {arguments.output}", arguments.json)
     return 0

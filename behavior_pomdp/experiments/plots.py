@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from behavior_pomdp.experiments.results import Result
 from behavior_pomdp.storage.atomic import replacing
 
+DPI = 110
 _OURS, _THEIRS = "#1f6fb2", "#b9b9b9"
 
 
@@ -19,7 +20,7 @@ def plot(title: str, results: Sequence[Result], path: Path) -> None:
     sources = dict.fromkeys(str(result.source) for result in results)
     figure.suptitle(f"{title}\n{'; '.join(sources)}", fontsize=11)
     with replacing(path) as scratch:
-        figure.savefig(scratch, dpi=110)
+        figure.savefig(scratch, dpi=DPI)
 
 
 def _curves(points: Sequence[Result]) -> Figure:

@@ -8,7 +8,8 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -20,7 +21,8 @@ from numpy.typing import NDArray
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.storage.atomic import replacing
-from behavior_pomdp.storage.files import reading, writing
+from behavior_pomdp.storage.files import reading
+from behavior_pomdp.storage.overwrite import Kind, check_replaceable
 
 _HEADER = "header.json"
 _NUMERIC_KINDS = "biuf"
@@ -38,12 +40,14 @@ _DAMAGE = (
 )
 
 
-def check_replaceable(path: Path) -> None:
-    """Refuse to put a model in the place of a recording, as `train -o a.mcap b.mcap` would."""
-    with writing(path):
-        occupied = path.is_file() and path.stat().st_size and path.suffix.lower() != ".npz"
-    if occupied and not zipfile.is_zipfile(path):
-        raise OutputError(f"{path} is not a model, so it stays: choose another name")
+def archive_kind(kind: str, accepts: Callable[[dict[str, Any]], bool] = lambda _: True) -> Kind:
+    """For the rule on replacing: a model of `kind`, in any version, whose header it `accepts`."""
+
+    def matches(path: Path) -> bool:
+        with _opened(path, kind) as (_, _, header):
+            return accepts(header)
+
+    return Kind(_one(kind), matches)
 
 
 def save_archive(
@@ -52,14 +56,15 @@ def save_archive(
     """Write a model of `kind`, such as "gesture model". On any failure `path` is unchanged.
 
     `header` is anything that JSON holds; `arrays` are Boolean, integer or finite floating point.
+    It replaces nothing but a model of the same kind.
     """
-    check_replaceable(Path(path))
+    check_replaceable(Path(path), archive_kind(kind))
     try:
         envelope = {"kind": kind, "version": version, "header": dict(header)}
         members = {_HEADER: json.dumps(envelope, allow_nan=False, sort_keys=True).encode()}
         for name in sorted(arrays):
             members[f"{name}.npy"] = _pack(name, np.asarray(arrays[name], order="C"))
-        _check_size([len(content) for content in members.values()], "the model")
+        _check_size({name: len(content) for name, content in members.items()}, "the model")
     except (ValueError, InputError) as error:
         raise OutputError(f"cannot write {path}: {error}") from error
     with replacing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -72,7 +77,20 @@ def load_archive(
     path: Path, kind: str, newest_version: int
 ) -> tuple[int, dict[str, Any], dict[str, NDArray[Any]]]:
     """Return (format version, header, arrays), or raise an InputError that names the fault."""
-    path = Path(path)
+    with _opened(Path(path), kind) as (archive, version, header):
+        if version > newest_version:
+            raise InputError(
+                f"{path} has format version {version}, and this release reads up to "
+                f"{newest_version}: upgrade behavior_pomdp, or train again with this release"
+            )
+        names = [name.removesuffix(".npy") for name in archive.namelist() if name != _HEADER]
+        arrays = {name: _unpack(name, _read(archive, f"{name}.npy")) for name in names}
+    return version, header, arrays
+
+
+@contextmanager
+def _opened(path: Path, kind: str) -> Iterator[tuple[zipfile.ZipFile, int, dict[str, Any]]]:
+    """Yield (archive, format version, header). Damage, also in the block, is an InputError."""
     with reading(path), path.open("rb") as file:
         start = file.read(2)
         if start != b"PK":
@@ -80,7 +98,7 @@ def load_archive(
         limits.check_limit(file.seek(0, io.SEEK_END), 2 * limits.MODEL_BYTES, path, "bytes")
         try:
             with zipfile.ZipFile(file) as archive:
-                return _load(archive, path, kind, newest_version)
+                yield archive, *_read_header(archive, path, kind)
         except _DAMAGE as error:
             cause = "it is cut short" if "not a zip file" in str(error) else error
             raise InputError(
@@ -88,26 +106,16 @@ def load_archive(
             ) from error
 
 
-def _load(
-    archive: zipfile.ZipFile, path: Path, kind: str, newest_version: int
-) -> tuple[int, dict[str, Any], dict[str, NDArray[Any]]]:
+def _read_header(archive: zipfile.ZipFile, path: Path, kind: str) -> tuple[int, dict[str, Any]]:
     if _HEADER not in archive.namelist():
         raise InputError(f"{path} is not {_one(kind)} file: it has no {_HEADER}")
-    _check_size([member.file_size for member in archive.infolist()], path)
+    _check_size({member.filename: member.file_size for member in archive.infolist()}, path)
     match json.loads(_read(archive, _HEADER), parse_float=_finite, parse_constant=_finite):
         case {"kind": str(found), "version": int(version), "header": dict(header)} if version > 0:
-            pass
-        case _:
-            raise ValueError(f"{_HEADER} lacks the kind, the version or the header")
-    if found != kind:
-        raise InputError(f"{path} holds {_one(found)}, and this needs {_one(kind)}")
-    if version > newest_version:
-        raise InputError(
-            f"{path} has format version {version}, and this release reads up to "
-            f"{newest_version}: upgrade behavior_pomdp, or train again with this release"
-        )
-    names = [name.removesuffix(".npy") for name in archive.namelist() if name != _HEADER]
-    return version, header, {name: _unpack(name, _read(archive, f"{name}.npy")) for name in names}
+            if found != kind:
+                raise InputError(f"{path} holds {_one(found):.60}, and this needs {_one(kind)}")
+            return version, header
+    raise ValueError(f"{_HEADER} lacks the kind, the version or the header")
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -147,9 +155,10 @@ def _check_values(name: str, array: NDArray[Any]) -> None:
         raise ValueError(f"{name} holds NaN or infinity")
 
 
-def _check_size(sizes: list[int], subject: object) -> None:
+def _check_size(sizes: Mapping[str, int], subject: object) -> None:
+    limits.check_limit(sizes[_HEADER], limits.MODEL_HEADER_BYTES, subject, "bytes in its header")
     limits.check_limit(len(sizes) - 1, limits.MODEL_ARRAYS, subject, "arrays")
-    limits.check_limit(sum(sizes), limits.MODEL_BYTES, subject, "bytes unpacked")
+    limits.check_limit(sum(sizes.values()), limits.MODEL_BYTES, subject, "bytes unpacked")
 
 
 def _finite(text: str) -> float:

@@ -7,18 +7,18 @@ would have given (Hoey and Little, section 5.2), so the bag holds trials and no 
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError, OutputError
+from behavior_pomdp.storage.atomic import replacing
 from behavior_pomdp.storage.bags.parts import METADATA, is_storage_name
 from behavior_pomdp.storage.bags.reader import is_bag
-from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, action_name
+from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, action_name, read_takes
 from behavior_pomdp.storage.files import natural_key, reading, visible_entries, writing
 from behavior_pomdp.storage.media.clips import DEFAULT_FPS, is_clip, list_stills, read_clip
+from behavior_pomdp.storage.overwrite import Kind, check_replaceable
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,19 @@ def import_clips(
     mirrored: bool = False,
     first: int | None = None,
     fps: float = DEFAULT_FPS,
+    force: bool = False,
     progress: Callable[[list[Clip]], Iterable[Clip]] = iter,
 ) -> ImportSummary:
-    """Write the clips of `folders` to the bag `output`, which a failure leaves as it was."""
-    clips = find_clips(folders, first)
+    """Write the clips of `folders` to the bag `output`, which a failure leaves as it was.
+
+    Only an earlier import is replaced or, with `force`, any other bag or file that is no input.
+    """
+    clips, output = find_clips(folders, first), Path(output)
+    _check_expendable(output, clips)
+    check_replaceable(output, Kind("a bag from `import-clips`", _is_import), force)
     takes = dict.fromkeys((clip.action for clip in clips), 0)
     pictures = 0
-    with _replacing_bag(Path(output)) as scratch, TakeWriter(scratch, mirrored) as writer:
+    with replacing(output, folder=True) as scratch, TakeWriter(scratch, mirrored) as writer:
         for clip in progress(clips):
             trials = [Trial(action, action == clip.action) for action in takes]
             pictures += writer.add_take(clip.name, read_clip(clip.path, fps), trials)
@@ -106,41 +112,23 @@ def import_clips(
     return ImportSummary(takes, pictures)
 
 
-@contextmanager
-def _replacing_bag(path: Path) -> Iterator[Path]:
-    """Yield a scratch path for a bag, which becomes `path` if the block succeeds."""
+def _check_expendable(path: Path, clips: Sequence[Clip]) -> None:
+    """Not even `force` removes an input, or a folder that holds more than one bag's files."""
     with writing(path):
-        target = path.resolve()
-        _check_replaceable(path)
-        with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
-            new, old = Path(folder) / "new", Path(folder) / "old"
-            try:
-                yield new
-            except OutputError as error:
-                raise OutputError(str(error).replace(str(new), str(path))) from error
-            _check_replaceable(path)
-            try:
-                if target.exists():
-                    target.rename(old)
-                new.rename(target)
-            except BaseException:
-                if old.exists() and not target.exists():
-                    old.rename(target)
-                raise
+        if any(path.resolve().is_relative_to(clip.path.resolve()) for clip in clips):
+            raise OutputError(f"the output {path} is an input, or lies in one: choose another name")
+        for entry in sorted(path.iterdir()) if path.is_dir() else []:
+            name = re.sub("-(wal|shm|journal)$", "", entry.name)
+            if not (entry.is_file() and (is_storage_name(name) or name in (METADATA, ".DS_Store"))):
+                raise OutputError(
+                    f"{path} holds {entry.name} and is not just a bag, so it stays: "
+                    "choose another name"
+                )
 
 
-def _check_replaceable(path: Path) -> None:
-    """Only a folder with nothing but one bag's own files may go, which rules out any input."""
-    if not path.exists():
-        return
-    if not path.is_dir():
-        raise OutputError(f"{path} is a file, and a bag is a folder: choose another name")
-    names = {entry.name for entry in path.iterdir()} - {".DS_Store"}
-    for name in sorted(names - {METADATA}):
-        own = is_storage_name(re.sub("-(wal|shm|journal)$", "", name)) and (path / name).is_file()
-        if not own or METADATA not in names:
-            raise OutputError(
-                f"{path} holds {name} and is not just a bag, so it stays: choose another name"
-            )
-    if names == {METADATA}:
-        raise OutputError(f"{path} is not a bag, so it stays: choose another name")
+def _is_import(path: Path) -> bool:
+    """Only an import names each take <action>/<clip>. Other takes may have no second copy."""
+    return path.is_dir() and all(
+        Trial(action_name(Path(take.name).parent.name), True) in take.trials
+        for take in read_takes(path)
+    )

@@ -17,13 +17,14 @@ from pathlib import Path
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.storage.archive import check_replaceable
+from behavior_pomdp.storage.archive import archive_kind
 from behavior_pomdp.storage.atomic import replacing
 from behavior_pomdp.storage.bags.reader import distinct_bags
 from behavior_pomdp.storage.bags.takes import read_takes
 from behavior_pomdp.storage.companion import companion_of, revised_companion
 from behavior_pomdp.storage.files import visible_entries, writing
-from behavior_pomdp.storage.models import load_model, save_model
+from behavior_pomdp.storage.models import KIND, load_model, save_model
+from behavior_pomdp.storage.overwrite import check_replaceable
 
 
 @dataclass
@@ -59,7 +60,7 @@ class Workspace:
             raise OutputError(
                 f"cannot write {model}: name a file in a folder that you may write to"
             )
-        check_replaceable(model)
+        check_replaceable(model, archive_kind(KIND))
         self.model, self.companion = model, companion_of(model)
         self.recordings = model.with_name(f"{model.stem}_recordings")
         self.kept: Path | None = None

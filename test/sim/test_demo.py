@@ -25,6 +25,8 @@ def test_a_robot_that_went_wrong_fails_the_demo_and_is_still_drawn(tmp_path, mon
     assert main(["demo", "-o", str(tmp_path / "trip.png")]) == 1
     assert "went wrong in 1 of the steps" in capsys.readouterr().err
     assert (tmp_path / "trip.png").is_file()
+    assert main(["demo", "-o", str(tmp_path / "trip.png")]) == 1
+    assert "went wrong" in capsys.readouterr().err, "its own picture does not stand in its way"
 
 
 @pytest.mark.parametrize("name", ["absent/trip.png", "model.npz"])

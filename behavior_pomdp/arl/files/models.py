@@ -15,13 +15,19 @@ from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.predictor import Predictor
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.gaussians import GaussianMixture
-from behavior_pomdp.storage.archive import load_archive, save_archive
+from behavior_pomdp.storage.archive import archive_kind, load_archive, save_archive
 
 if TYPE_CHECKING:
     from behavior_pomdp.arl.perception.skin import SkinColour
 
 REACTION_VERSION = 1
 _REACTIONS, _SKIN = "reaction model", "skin colour"
+
+REACTION_KIND, SKIN_KIND = archive_kind(_REACTIONS), archive_kind(_SKIN)
+DEMO_KIND = archive_kind(_REACTIONS, lambda header: not header.get("forecasters"))._replace(
+    name="a model from `arl demo`"
+)
+"""Only the demo trains no forecasters."""
 
 
 def save_reactions(model: ReactionModel, path: Path) -> None:

@@ -16,6 +16,7 @@ from behavior_pomdp import limits
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.atomic import replacing
+from behavior_pomdp.storage.overwrite import Kind, pattern_kind
 from behavior_pomdp.storage.text import may_be_thousands, parse_number, read_text
 
 _DELIMITERS = ",;\t| "
@@ -81,13 +82,25 @@ def read_tracks(path: Path) -> Tracks:
     return _whole_rows(Tracks(table[:, 0], channels, table[:, 1:]), path)
 
 
-def write_tracks(tracks: Tracks, path: Path) -> None:
-    """Write a track file that reads back exactly. On any failure `path` is unchanged."""
-    table = np.column_stack([tracks.times, tracks.values])
+def write_tracks(tracks: Tracks, path: Path, predicted: bool = False) -> None:
+    """Write a track file that reads back exactly. On any failure `path` is unchanged.
+
+    `predicted` values are spelled as no tracker spells them, with a sign and 17 digits. That
+    tells them from a recording, where a comment or a further column would trip other programs.
+    """
+    spell = "{:+.16e}".format if predicted else repr
     with replacing(Path(path)) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["time", *tracks.channels])
-        writer.writerows(row.tolist() for row in table)
+        for time, row in zip(tracks.times.tolist(), tracks.values, strict=True):
+            writer.writerow([time, *map(spell, row.tolist())])
+
+
+def prediction_kind(rest: Floats) -> Kind:
+    """Predictions. Those of release 0.1 go by their first row: the (channels,) resting pose."""
+    resting = "|".join(re.escape(repr(value)) for value in rest.tolist())
+    pattern = rf"time,.*\n[^,]+(?=.*\d{{12}})(,([-+]\d\.\d{{16}}e[-+]\d+|{resting}))+\n"
+    return pattern_kind("a prediction from `arl predict`", pattern.encode())
 
 
 def _column_name(cell: str) -> str:

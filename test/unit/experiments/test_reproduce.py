@@ -26,6 +26,7 @@ def test_every_experiment_has_rows_and_a_plot(rows, plots):
     assert {row["experiment"] for row in rows.values()} == set(TITLES)
     assert all(row["data"] and row["quick"] and not row["real"] for row in rows.values())
     assert all(cv2.imread(str(plots / f"{name}.png")).std() > 10 for name in TITLES)
+    assert main(["reproduce", "--quick", "beliefs", "-o", str(plots)]) == 0, "it replaces its own"
 
 
 def test_merging_and_splitting_both_learn_the_gestures(rows):

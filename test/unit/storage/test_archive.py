@@ -132,6 +132,16 @@ def test_a_zip_bomb_is_not_unpacked(tmp_path, monkeypatch):
     assert peak < len(content) / 8
 
 
+def test_a_huge_header_is_refused_unparsed(tmp_path):
+    path = forge(tmp_path / "m", HEADER.replace("{}", '{"x": [' + "[]," * 2**22 + "0]}"))
+    tracemalloc.start()
+    with pytest.raises(InputError, match="bytes in its header, and the limit is 4,194,304"):
+        load_archive(path, KIND, 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**20
+
+
 def test_damage_never_gives_other_values(model):
     content, random = model.read_bytes(), np.random.default_rng(0)
     refused = 0
@@ -160,7 +170,7 @@ def test_a_bad_model_is_not_saved(model, header, array):
 def test_a_model_takes_the_place_of_no_recording_pipe_or_link(model, tmp_path):
     (tmp_path / "a.mcap").write_text("a recording")
     os.mkfifo(tmp_path / "pipe")
-    for name, cause in {"a.mcap": "is not a model", "pipe": "not an ordinary file"}.items():
+    for name, cause in {"a.mcap": "is not a gesture model", "pipe": "not an ordinary file"}.items():
         with pytest.raises(OutputError, match=cause):
             save_archive(tmp_path / name, KIND, 1, {}, {})
     assert (tmp_path / "a.mcap").read_text() == "a recording" and (tmp_path / "pipe").is_fifo()

@@ -87,7 +87,7 @@ def test_a_bag_is_replaced_and_the_same_clips_give_the_same_bytes(clips, tmp_pat
         ("clips -o clips/left", "not just a bag"),
         ("clips -o .", "not just a bag"),
         ("clips -o annotated.bag", "holds notes.txt"),
-        ("clips -o clips/left/t2.mp4", "is a file"),
+        ("clips -o clips/left/t2.mp4", "is an input"),
         ("clips -o absent/a.bag", "cannot write absent/a.bag"),
     ],
 )

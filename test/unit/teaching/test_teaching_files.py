@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from behavior_pomdp.storage.models import load_model
 from behavior_pomdp.teaching.motions import parse_motion
 from behavior_pomdp.teaching.workspace import Workspace
 
+EARLIER = Path(__file__).parents[1] / "learning/generated_model_v1.npz"
 ODD_NAMES = ["wave hello", "écho", "<script>alert(1)</script>", "no", "010", "a.b: #c", "'"]
 
 
@@ -53,7 +55,7 @@ def test_a_later_sitting_keeps_the_users_edits_and_drops_what_is_gone(tmp_path):
 
 def test_nothing_earlier_is_lost(tmp_path, generated_bag, generated_model):
     path = tmp_path / "g.npz"
-    path.write_text("an earlier model")
+    shutil.copy(EARLIER, path)
     shutil.copytree(generated_bag, tmp_path / "g_recordings" / "001")
     before = sorted(tmp_path.rglob("*"))
     workspace = Workspace(path)
@@ -64,7 +66,7 @@ def test_nothing_earlier_is_lost(tmp_path, generated_bag, generated_model):
     assert sorted(tmp_path.rglob("*")) == before
     for _ in range(2):
         workspace.save(load_model(generated_model), {}, mirrored=False)
-    assert (tmp_path / "g_earlier/001/g.npz").read_text() == "an earlier model"
+    assert (tmp_path / "g_earlier/001/g.npz").read_bytes() == EARLIER.read_bytes()
     assert (tmp_path / "g_earlier/001/g_recordings/001/metadata.yaml").exists()
     Workspace(path).save(load_model(generated_model), {}, mirrored=False)
     assert load_model(tmp_path / "g_earlier/002/g.npz").fingerprint == load_model(path).fingerprint

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import sys
 import warnings
 import zlib
 from collections.abc import Callable
@@ -9,8 +10,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
+# numba extends `coverage` if it finds one, and fails on those before 7.6.1, such as Ubuntu 24.04's.
+# An entry of None hides a package from `import`.
+_coverage = sys.modules.get("coverage")
+sys.modules["coverage"] = None  # type: ignore[assignment]
+try:
+    import numba
+    from numba.core import event
+finally:
+    del sys.modules["coverage"]
+    if _coverage:
+        sys.modules["coverage"] = _coverage
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -26,7 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--first", metavar="N", type=int, help="take only the first N clips of each action"
     )
-    parser.add_argument("--fps", type=float, help="pictures a second in stills (default: 30)")
+    parser.add_argument(
+        "--fps",
+        type=float,
+        help="pictures a second in stills (default: 30), and in bare streams that give none",
+    )
     add_force(parser)
     add_json_option(parser)
 
@@ -34,7 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Import the clips and report what the bag holds."""
     from behavior_pomdp.storage.importing import import_clips
-    from behavior_pomdp.storage.media.clips import DEFAULT_FPS
     from behavior_pomdp.storage.text import counted
 
     summary = import_clips(
@@ -42,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.output,
         mirrored=arguments.mirrored,
         first=arguments.first,
-        fps=DEFAULT_FPS if arguments.fps is None else arguments.fps,
+        fps=arguments.fps,
         force=arguments.force,
         progress=lambda clips: progress(clips, "importing"),
     )

@@ -17,7 +17,7 @@ from behavior_pomdp.storage.bags.parts import METADATA, is_storage_name
 from behavior_pomdp.storage.bags.reader import is_bag
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, action_name, read_takes
 from behavior_pomdp.storage.files import natural_key, reading, visible_entries, writing
-from behavior_pomdp.storage.media.clips import DEFAULT_FPS, is_clip, list_stills, read_clip
+from behavior_pomdp.storage.media.clips import is_clip, list_stills, read_clip
 from behavior_pomdp.storage.overwrite import Kind, check_replaceable
 
 
@@ -91,7 +91,7 @@ def import_clips(
     *,
     mirrored: bool = False,
     first: int | None = None,
-    fps: float = DEFAULT_FPS,
+    fps: float | None = None,
     force: bool = False,
     progress: Callable[[list[Clip]], Iterable[Clip]] = iter,
 ) -> ImportSummary:

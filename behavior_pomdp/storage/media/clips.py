@@ -1,8 +1,10 @@
 """Clips: video files, and folders of numbered stills."""
 
 import os
+import re
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,7 +15,8 @@ from behavior_pomdp import limits
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.files import reading, visible_entries
-from behavior_pomdp.storage.media.pictures import decode_file
+from behavior_pomdp.storage.media.h264 import declared_rate
+from behavior_pomdp.storage.media.pictures import check_declared_size, decode_file
 
 DEFAULT_FPS = 30.0
 VIDEO_SUFFIXES = frozenset(
@@ -24,6 +27,8 @@ VIDEO_SUFFIXES = frozenset(
 STILL_SUFFIXES = frozenset(
     {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
+_BARE_STREAM = re.compile(rb"\0{2,}\x01[\x01-\x7f]|\xff\xd8|\s*--")
+"""How H.264, H.265 and Motion JPEG start outside a container."""
 
 
 def is_clip(path: Path) -> bool:
@@ -37,19 +42,22 @@ def list_stills(folder: Path) -> list[Path]:
     return [path for path in stills if any(map(str.isdecimal, path.stem))] or stills
 
 
-def read_clip(path: Path, fps: float = DEFAULT_FPS) -> Iterator[tuple[float, Picture]]:
+def read_clip(path: Path, fps: float | None = None) -> Iterator[tuple[float, Picture]]:
     """Stream (seconds from the start, upright BGR picture), with times that always increase.
 
-    `fps` is the rate of stills; a video brings its own times.
+    `fps` is the rate of stills, by default 30, and of a bare stream that declares none.
     """
     path = Path(path)
+    if fps is not None and not 0.01 <= fps <= 1000:
+        raise InputError(f"the rate of stills must be from 0.01 to 1000 a second, not {fps:g}")
     with reading(path):
-        yield from _read_stills(path, fps) if path.is_dir() else _read_video(path)
+        if path.is_dir():
+            yield from _read_stills(path, fps or DEFAULT_FPS)
+        else:
+            yield from _read_video(path, fps)
 
 
 def _read_stills(folder: Path, fps: float) -> Iterator[tuple[float, Picture]]:
-    if not 0.01 <= fps <= 1000:
-        raise InputError(f"the rate of stills must be from 0.01 to 1000 a second, not {fps:g}")
     stills = list_stills(folder)
     if not stills:
         raise InputError(f"{folder} is a folder with no pictures in it: give a clip")
@@ -57,14 +65,12 @@ def _read_stills(folder: Path, fps: float) -> Iterator[tuple[float, Picture]]:
         with reading(still):
             limits.check_limit(still.stat().st_size, limits.MESSAGE_BYTES, still, "bytes")
             content = still.read_bytes()
-        try:
+        with _naming(still):
             picture = decode_file(content, cv2.IMREAD_COLOR)
-        except InputError as error:
-            raise InputError(f"cannot read {still}: {error}") from error
         yield number / fps, picture
 
 
-def _read_video(path: Path) -> Iterator[tuple[float, Picture]]:
+def _read_video(path: Path, fps: float | None) -> Iterator[tuple[float, Picture]]:
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         if size == 0:
@@ -74,13 +80,37 @@ def _read_video(path: Path) -> Iterator[tuple[float, Picture]]:
                 f"{path} is cut short: it has {size:,} of at least {declared:,} bytes; "
                 "copy or record it again"
             )
+        with _naming(path):
+            check_declared_size(file)  # FFmpeg unpacks a GIF or a TIFF merely to open it
+        file.seek(0)
+        head = file.read(2**16)
         capture = _open_video(file)
     try:
+        width, height = map(capture.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT))
+        with _naming(path):
+            limits.check_picture_size(max(int(width), 1), max(int(height), 1))
         if not capture.grab():
             raise InputError(f"{path} is not a video that can be decoded: convert it to H.264 MP4")
-        yield from _frames(capture, path)
+        frames = _frames(capture, path)
+        # FFmpeg takes every bare stream to have 25 frames a second.
+        if _BARE_STREAM.match(head) and capture.get(cv2.CAP_PROP_FRAME_COUNT) <= 0:
+            if not (rate := declared_rate(head) or fps):
+                raise InputError(
+                    f"{path} is a bare stream whose frame rate is unknown: give `import-clips` "
+                    f"--fps RATE, or wrap it: ffmpeg -r RATE -i {path.name} -c copy {path.stem}.mp4"
+                )
+            frames = ((number / rate, picture) for number, (_, picture) in enumerate(frames))
+        yield from frames
     finally:
         capture.release()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
 
 
 def _open_video(file: BinaryIO) -> cv2.VideoCapture:
@@ -100,11 +130,6 @@ def _open_video(file: BinaryIO) -> cv2.VideoCapture:
 
 def _frames(capture: cv2.VideoCapture, path: Path) -> Iterator[tuple[float, Picture]]:
     """Stream the pictures of a capture whose first frame has been grabbed."""
-    try:
-        width, height = map(capture.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT))
-        limits.check_picture_size(int(width), int(height))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
     fps = capture.get(cv2.CAP_PROP_FPS)
     period = 1 / (fps if 0 < fps <= 1000 else DEFAULT_FPS)
     start, time = capture.get(cv2.CAP_PROP_POS_MSEC), 0.0

@@ -5,16 +5,18 @@ grey is full-range BT.601 luma, 0.299 R + 0.587 G + 0.114 B. A result may be a r
 the message's buffer, with padded rows: copy it before drawing on it.
 """
 
+import io
 import math
 import struct
-from typing import Any, NamedTuple
+import warnings
+from typing import Any, BinaryIO, NamedTuple
 
 import cv2
 import numpy as np
 
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.limits import check_picture_size
+from behavior_pomdp.limits import PICTURE_SIDE, check_picture_size
 
 
 class _Layout(NamedTuple):
@@ -112,6 +114,26 @@ def decode_file(content: Any, flags: int) -> Picture:
     return np.asarray(picture, np.uint8)
 
 
+def check_declared_size(file: BinaryIO) -> None:
+    """Refuse a picture file of any common format by its header, before it is unpacked."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            size = Image.open(
+                file, formats=["BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP"]
+            ).size
+    except Image.DecompressionBombError as error:
+        raise InputError(
+            f"the picture is far past the limit of {PICTURE_SIDE} pixels a side: "
+            "lower the resolution"
+        ) from error
+    except (OSError, ValueError):
+        return  # Whether it is a video or is damaged is for the decoder to find.
+    check_picture_size(*size)
+
+
 def _check_header(data: bytes) -> None:
     """Refuse a huge picture before it is unpacked, and a cut JPEG, which OpenCV would pad."""
     if data.startswith(b"\x89PNG"):
@@ -129,6 +151,8 @@ def _check_header(data: bytes) -> None:
             at += 1 if marker in (0x00, 0xFF) else 2 + length
         if data.rfind(b"\xff\xd9", at) < 0:
             raise InputError(f"the JPEG picture is cut short after {len(data):,} bytes")
+    else:
+        check_declared_size(io.BytesIO(data))
 
 
 def _raw_pixels(message: Any) -> tuple[_Layout, Any]:

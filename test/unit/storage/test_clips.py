@@ -1,15 +1,20 @@
 import os
 import struct
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from storage_samples import scene, write_video
 
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.media.clips import read_clip
 from behavior_pomdp.storage.media.sources import read_pictures
+
+STREAMS = Path(__file__).with_name("bare_streams")
+"""Twelve flat frames each, from x264 and x265. OpenCV's wheels cannot encode them."""
 
 
 def times(path, **options):
@@ -82,6 +87,38 @@ def test_a_huge_video_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "PICTURE_SIDE", 32)
     with pytest.raises(InputError, match=r"a\.avi: the picture is 64x48"):
         times(write_video(tmp_path / "a.avi"))
+
+
+@pytest.mark.parametrize("side", [9_000, 12_000, 30_000])
+@pytest.mark.parametrize("suffix", [".gif", ".tif", ".bmp"])
+def test_a_huge_picture_is_refused_before_a_decoder_sees_it(tmp_path, monkeypatch, suffix, side):
+    Image.new("L", (77, 77)).save(path := tmp_path / f"1{suffix}")
+    path.write_bytes(path.read_bytes().replace(struct.pack("<H", 77), struct.pack("<H", side), 2))
+    monkeypatch.delattr(cv2, "imdecode")
+    monkeypatch.delattr(cv2, "VideoCapture")
+    for clip in [path] if suffix == ".gif" else [path, tmp_path]:
+        with pytest.raises(InputError, match=f"1{suffix}: the picture is .*8192 pixels a side"):
+            times(clip)
+
+
+def test_a_gif_is_a_video(tmp_path):
+    first, *others = (Image.new("L", (64, 48), 50 * number) for number in range(4))
+    first.save(tmp_path / "a.gif", save_all=True, append_images=others, duration=200)
+    assert times(tmp_path / "a.gif") == pytest.approx([0, 0.2, 0.4, 0.6])
+
+
+@pytest.mark.parametrize(("name", "fps"), [("15_fps.h264", 15), ("ntsc.h264", 30000 / 1001)])
+def test_a_bare_h264_stream_keeps_the_rate_that_it_declares(name, fps):
+    assert times(STREAMS / name) == pytest.approx(np.arange(12) / fps)
+    assert times(STREAMS / name, fps=4) == times(STREAMS / name)
+
+
+def test_a_bare_stream_of_unknown_rate_needs_it_given(tmp_path):
+    (tmp_path / "a.mjpeg").write_bytes(cv2.imencode(".jpg", scene())[1].tobytes() * 12)
+    for path in (tmp_path / "a.mjpeg", STREAMS / "no_rate.h264", STREAMS / "no_rate.h265"):
+        with pytest.raises(InputError, match=r"frame rate is unknown: .*--fps"):
+            times(path)
+        assert times(path, fps=15) == pytest.approx(np.arange(12) / 15)
 
 
 def test_stills_are_read_in_natural_order_without_strays(tmp_path):

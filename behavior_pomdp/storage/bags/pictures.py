@@ -1,4 +1,4 @@
-"""The pictures of a bag: their topic, their times, and what happens to a bad one."""
+"""The pictures of a bag: their topic, and what happens to a bad one."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +8,7 @@ from typing import Any
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.bags.reader import NANOSECONDS, Bag, Message
+from behavior_pomdp.storage.bags.timing import PictureClock
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
@@ -42,21 +43,6 @@ def find_picture_topic(bag: Bag, topic: str | None = None, namespace: str = "") 
     return found
 
 
-class PictureClock:
-    """Gives each picture of a stream its time: its stamp or, failing that, its receipt."""
-
-    def __init__(self) -> None:
-        self._stamp = 0
-        self._stamp_minus_receipt = 0
-
-    def time(self, message: Message) -> int:
-        """Nanoseconds. A zero or stuck stamp moves on from the last good one by receipt time."""
-        stamp = message.stamp()
-        if stamp not in (0, self._stamp):
-            self._stamp, self._stamp_minus_receipt = stamp, stamp - message.receipt
-        return message.receipt + self._stamp_minus_receipt
-
-
 def decode_pictures(
     messages: Iterable[Message], decode: Callable[[Any], Picture], source: Path | str
 ) -> Iterator[tuple[float, Picture]]:
@@ -66,7 +52,9 @@ def decode_pictures(
     good = bad = 0
     cause = ""
     for message in messages:
-        time = clock.time(message)
+        if (time := clock.time(message)) is None:
+            bad, cause = bad + 1, cause or "a stamp is older than the one before"
+            continue
         start = time if start is None else start
         try:
             picture = decode(message.decode())

@@ -1,6 +1,6 @@
 """The protocol of a training bag: which pictures form a take, and which trials score it.
 
-Markers and trials are placed among the pictures by order of receipt. Only a window speaks in
+Markers and trials are placed among the pictures by the recorder's clock. Only a window speaks in
 picture stamps, whose clock need not be the recorder's. Times here are nanoseconds.
 """
 
@@ -36,7 +36,7 @@ class Trial:
 
 
 class Event(NamedTuple):
-    """A message on a training topic, received after the first `pictures` pictures."""
+    """A message on a training topic, received after the first `pictures` pictures were taken."""
 
     topic: str
     value: str | bool

@@ -9,18 +9,26 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice, pairwise
+from itertools import groupby, pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from behavior_pomdp import limits
-from behavior_pomdp.arrays import Picture
+from behavior_pomdp.arrays import Integers, Picture
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.bags import take_protocol as protocol
-from behavior_pomdp.storage.bags.pictures import PictureClock, decode_pictures, find_picture_topic
+from behavior_pomdp.storage.bags.pictures import decode_pictures, find_picture_topic
 from behavior_pomdp.storage.bags.reader import NANOSECONDS, Bag, Message, Position
 from behavior_pomdp.storage.bags.take_protocol import Event, Trial, action_name
 from behavior_pomdp.storage.bags.take_writer import TakeWriter
+from behavior_pomdp.storage.bags.timing import (
+    PictureClock,
+    check_delay,
+    picture_delays,
+    stated_delay,
+)
 from behavior_pomdp.storage.media.pictures import decode_grey
 
 __all__ = ["Take", "TakeWriter", "Trial", "action_name", "read_takes", "right_trial"]
@@ -41,12 +49,12 @@ class Take:
     start: float
     end: float
     picture_count: int
-    _source: tuple[Bag, str, Position] = field(repr=False, compare=False)
+    _source: tuple[Bag, str, Position, Position] = field(repr=False, compare=False)
 
     def pictures(self) -> Iterator[tuple[float, Picture]]:
         """Stream (seconds from the start of the take, grey picture), reading only this take."""
-        bag, topic, position = self._source
-        messages = islice(bag.messages([topic], position), self.picture_count)
+        bag, topic, first, last = self._source
+        messages = takewhile(lambda each: each.position <= last, bag.messages([topic], first))
         return decode_pictures(messages, decode_grey, f"{self.bag}, {self.name!r}")
 
 
@@ -77,10 +85,7 @@ def read_takes(path: Path, topic: str | None = None, partial: bool = False) -> l
     # Across lost messages, a trial could be taken for the answer to another take.
     for _, unbroken in groupby(bag.messages([topic, *roles]), bag.gaps_before):
         own, events = _read_outline(unbroken, roles, path)
-        try:
-            found = protocol.find_stretches(events, [frame.time for frame in own], marked)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
+        found, events = _divide(bag.path, own, events, marked)
         stretches += [stretch.after(len(frames)) for stretch in found]
         mirrorings += [
             event._replace(pictures=event.pictures + len(frames))
@@ -103,7 +108,7 @@ def read_takes(path: Path, topic: str | None = None, partial: bool = False) -> l
         latest = bisect_right(mirrorings, stretch.first, key=lambda event: event.pictures) - 1
         mirrored = bool(mirrorings and mirrorings[max(latest, 0)].value)
         name = stretch.name or f"take {number} at {start:.1f} s"
-        source = (bag, topic, own[0].position)
+        source = (bag, topic, own[0].position, own[-1].position)
         trials = tuple(stretch.trials)
         takes.append(Take(name, Path(path), trials, mirrored, start, end, len(own), source))
     return takes
@@ -135,13 +140,14 @@ def _find_namespace(bag: Bag, camera: str | None) -> str:
 def _read_outline(
     messages: Iterable[Message], roles: dict[str, str], path: Path
 ) -> tuple[list[_Frame], list[Event]]:
-    """The time and place of every picture, and the training messages in order of receipt."""
+    """The time and place of every picture, and the training messages."""
     clock = PictureClock()
     frames: list[_Frame] = []
     events: list[Event] = []
     for message in messages:
         if message.topic not in roles:
-            frames.append(_Frame(clock.time(message), message.receipt, message.position))
+            if (time := clock.time(message)) is not None:
+                frames.append(_Frame(time, message.receipt, message.position))
             continue
         role = roles[message.topic]
         if message.type != (expected := protocol.TOPIC_TYPES[role]):
@@ -149,12 +155,38 @@ def _read_outline(
                 f"{path}: {message.topic} is a {message.type}, and it must be a {expected}"
             )
         events.append(Event(role, message.decode().data, message.receipt, len(frames)))
-    receipts = [frame.receipt for frame in frames]
-    if any(later < earlier for earlier, later in pairwise(receipts)):
-        return frames, events  # the recorder's clock was set back, so only stored order is true
-    # A tool that rewrites a bag may store one topic after another. Ties keep the stored order.
+    return frames, events
+
+
+def _divide(
+    path: Path, frames: list[_Frame], events: list[Event], marked: bool
+) -> tuple[list[protocol.Stretch], list[Event]]:
+    """The takes, and the events placed among the pictures by when those were taken."""
+    times, receipts = [frame.time for frame in frames], [frame.receipt for frame in frames]
+    extra, least = picture_delays(times, receipts)
+
+    def divided(delay: Integers | int) -> tuple[list[protocol.Stretch], list[Event]]:
+        placed = events
+        # Where the recorder's clock was set back, only the stored order is true.
+        if all(earlier <= later for earlier, later in pairwise(receipts)):
+            placed = _placed(events, np.maximum.accumulate(receipts - extra - delay).tolist())
+        try:
+            return protocol.find_stretches(placed, times, marked), placed
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+
+    if (stated := stated_delay(path)) is not None:
+        return divided(stated)
+    stretches, placed = divided(least)
+    if least.any() and stretches != divided(0)[0]:  # Windows speak in stamps, and leave no doubt.
+        check_delay(path, int(least.max()))
+    return stretches, placed
+
+
+def _placed(events: list[Event], taken: list[int]) -> list[Event]:
+    """The events, each after the pictures `taken` before it. Ties keep the stored order."""
     placed = []
     for event in sorted(events, key=lambda event: event.receipt):
-        fewest, most = (bisect_right(receipts, event.receipt + step) for step in (-1, 0))
+        fewest, most = (bisect_right(taken, event.receipt + step) for step in (-1, 0))
         placed.append(event._replace(pictures=min(max(event.pictures, fewest), most)))
-    return frames, placed
+    return placed

@@ -1,4 +1,5 @@
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,17 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
-from storage_samples import encode, flat, record, scene, seeded, snapshot, storage_file, value
+from storage_samples import (
+    EPOCH,
+    encode,
+    flat,
+    record,
+    scene,
+    seeded,
+    snapshot,
+    storage_file,
+    value,
+)
 
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.storage.bags import mcap as bag_mcap
@@ -170,6 +181,69 @@ def test_a_recording_without_markers(tmp_path, options):
         (41, 70, LEFT),
         (150, 200, Trial("none", True)),
     ]
+
+
+def delayed(path, delay, clock=EPOCH, pace=1.0, windows=False):
+    """Three gestures of 2 s. Picture n, taken at n / 10 s, takes `delay(n)` s to arrive."""
+    messages = [
+        ("/image_raw", n / 10 + delay(n), flat(n, clock + pace * n / 10)) for n in range(90)
+    ]
+    for number, action in enumerate(["left", "right", "left"]):
+        end = 2 * number + 1.85
+        said = {"take": f"window {clock + end - 1.87} {clock + end}"} if windows else {}
+        said |= {"action": action, "feedback": True}
+        for step, (topic, data) in enumerate(said.items()):
+            messages.append((f"/training/{topic}", end + 0.06 * step, value(data)))
+    return record(path, sorted(messages, key=lambda message: message[1]))
+
+
+ON_TIME = [(0, 18, LEFT), (20, 38, RIGHT), (40, 58, LEFT)]
+
+
+def stall(n):
+    return max(4.2 - n / 10, 0) * 0.95 if n > 10 else 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"delay": lambda n: 0.4},
+        {"delay": lambda n: n / 20},
+        {"delay": stall},
+        {"delay": stall, "clock": CAMERA_CLOCK},
+        {"delay": stall, "clock": EPOCH + 3},
+        {"delay": lambda n: 0, "clock": CAMERA_CLOCK, "pace": 0.3},
+        {"delay": lambda n: 0, "clock": CAMERA_CLOCK, "pace": 2},
+        {"delay": lambda n: 2, "windows": True},
+    ],
+    ids=["usual", "queue", "stall", "own clock", "clock ahead", "slow", "fast", "windows"],
+)
+def test_late_pictures_stay_with_their_own_action(tmp_path, options):
+    assert outline(delayed(tmp_path / "bag", **options)) == ON_TIME
+
+
+@pytest.mark.parametrize(("delay", "behind"), [(2, 0), (0, 2)])
+def test_a_steady_lag_is_a_delay_or_a_clock_and_the_user_says_which(tmp_path, delay, behind):
+    bag = delayed(tmp_path / "bag", lambda n: delay, EPOCH - behind)
+    for path in (storage_file(bag), bag):
+        with pytest.raises(InputError, match=r"2\.0 s or more after their stamps") as caught:
+            read_takes(path)
+        note = Path(re.search(rf"echo {delay}\S* > (.*?)`", str(caught.value))[1])
+        note.write_text("two")
+        with pytest.raises(InputError, match="a number of seconds"):
+            read_takes(path)
+        note.write_text(f"{delay}\n")
+        assert outline(path) == ON_TIME
+
+
+def test_a_picture_out_of_order_is_dropped_and_the_take_goes_on(tmp_path):
+    stamps = [CAMERA_CLOCK + n / 10 - 0.133 * (n % 10 == 5) for n in range(30)]
+    messages = [("/image_raw", n / 10, flat(n, stamp)) for n, stamp in enumerate(stamps)]
+    messages += [("/training/action", 3, value("left")), ("/training/feedback", 4, value(True))]
+    (take,) = read_takes(record(tmp_path / "bag", messages))
+    kept = [n for n in range(30) if n % 10 != 5]
+    assert [(round(10 * t), p[0, 0]) for t, p in take.pictures()] == [(n, n) for n in kept]
+    assert take.picture_count == len(kept)
 
 
 def test_messages_sent_back_to_back_may_be_received_out_of_order(tmp_path):

@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from behavior_pomdp.arl.channels import PEOPLE
+from behavior_pomdp.arl.files.dropouts import without_codes
 from behavior_pomdp.arl.files.tracks import Tracks, read_tracks
 from behavior_pomdp.arl.series import Recording, longest_gap, usual_interval
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.bags.reader import NANOSECONDS, Bag, is_bag
+from behavior_pomdp.storage.bags.timing import OUT_OF_ORDER
 from behavior_pomdp.storage.bags.writer import BagWriter, make_header, make_message
 from behavior_pomdp.storage.files import visible_entries
+from behavior_pomdp.storage.media.clips import VIDEO_SUFFIXES
 
 _TYPE = "sensor_msgs/msg/JointState"
 _BAG_RATE = 15.0
@@ -36,6 +39,11 @@ def write_state(
 
 def read_recording(path: Path, partial: bool = False) -> Tracks:
     """A track file or a bag."""
+    if Path(path).suffix.lower() in VIDEO_SUFFIXES:
+        raise InputError(
+            f"{path} is a video, and this needs tracks: give a CSV file of time, a_… and b_…, "
+            "or a bag from avatar.launch.py mode:=training"
+        )
     return _read_bag(Bag(path, partial)) if is_bag(path) else read_tracks(path)
 
 
@@ -65,7 +73,7 @@ def find_recordings(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         inside = list(below(path)) if path.is_dir() else [path]
         if not inside:
-            raise InputError(f"{path} holds no .csv file and no bag")
+            raise InputError(f"{path} holds no tracks: no .csv file and no bag")
         found += inside
     # A recording named twice would be tested on after it was learnt from.
     return list({path.resolve(): path for path in found}.values())
@@ -119,8 +127,8 @@ def _read_person(bag: Bag, person: str) -> tuple[tuple[str, ...], Floats, Floats
     stamps: list[int] = []
     for message in bag.messages(topics):
         stamp, state = message.stamp() or message.receipt, message.decode()
-        if stamps and stamp < stamps[-1]:
-            raise InputError(f"{where}: the stamps run backwards: keep one sitting a bag")
+        if stamps and stamp <= stamps[-1] - OUT_OF_ORDER:
+            raise InputError(f"{where}: the stamps run backwards: keep one session a bag")
         if len(state.name) != len(state.position):
             raise InputError(f"{where}: a message does not have one position for each name")
         if not stamps or stamp > stamps[-1]:
@@ -133,4 +141,4 @@ def _read_person(bag: Bag, person: str) -> tuple[tuple[str, ...], Floats, Floats
         raise InputError(f"{where}: the names of the channels change")
     values = np.array([[row.get(name, np.nan) for name in names] for row in rows])
     channels = tuple(f"{person}_{name.lower()}" for name in names)
-    return channels, np.array(stamps) / NANOSECONDS, values
+    return channels, np.array(stamps) / NANOSECONDS, without_codes(channels, values)

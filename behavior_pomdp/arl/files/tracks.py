@@ -13,19 +13,21 @@ from pathlib import Path
 import numpy as np
 
 from behavior_pomdp import limits
+from behavior_pomdp.arl.files.dropouts import without_codes
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.atomic import replacing
 from behavior_pomdp.storage.overwrite import Kind, pattern_kind
 from behavior_pomdp.storage.text import may_be_thousands, parse_number, read_text
 
-_DELIMITERS = ",;\t| "
-_TIME_NAME = re.compile(r"time(_?[(\[]?(s|secs?|seconds)[)\]]?)?")
+_TIME = re.compile(r"time(?:_?[(\[]?(?:(s)(?:ecs?|econds)?|([mun]s))[)\]]?)?")
+_PER_SECOND = {"time": 1, "time_s": 1, "time_ms": 1e3, "time_us": 1e6, "time_ns": 1e9}
+_LONGEST_STEP = 2.0
+"""s. People cannot be tracked more slowly, so such rows are probably timed in another unit."""
 _COMMENT = re.compile(r"\s*#(\s|$)")  # with no space, it is a spreadsheet's #N/A or ####
 _MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"})
 """What trackers and spreadsheets write for a value that they do not have."""
 _PEOPLE = ("a_", "b_")
-_LINES_ABOVE_HEADER = 100
 _log = logging.getLogger(__name__)
 
 
@@ -42,22 +44,16 @@ def read_tracks(path: Path) -> Tracks:
     """Read a track file as a spreadsheet or a script saves it. Every value is finite.
 
     Channel names come back in lower case. Other columns are left out, and so are rows that lack a
-    value, which leaves a gap in time. The log tells of both.
+    value or have a code such as -9999 for one, which leaves a gap in time. The log tells of both.
     """
-    path = Path(path)
-    lines = read_text(path, limits.TRACK_BYTES).split("\n")
-    header_line, delimiter = _find_header(lines, path)
-    rows = _rows(lines, header_line, delimiter, path)
-    names = [_column_name(cell) for cell in next(rows)[1]]
-    columns = _choose_columns(names, f"{path}, line {header_line}")
+    lines = read_text(Path(path), limits.TRACK_BYTES).split("\n")
+    first, delimiter, names = _find_header(lines, path)
+    columns = _choose_columns(names, f"{path}, line {first}")
     width = max(place for place, name in enumerate(names) if name) + 1
-    marks = _DecimalMarks()
-    numbers = array("d")
-    previous = -math.inf
-    for line, cells in rows:
-        if _COMMENT.match(cells[0]):
-            continue
-        where = f"{path}, line {line}"
+    numbers, previous = array("d"), -math.inf
+    # An example of each mark, by whether it could also group thousands, as in 1,250.
+    marks: dict[tuple[str, bool], str] = {}
+    for where, cells in _rows(lines, first, delimiter, path):
         if len(cells) <= max(columns) or any(map(str.strip, cells[width:])):
             advice = ": with decimal commas, separate the cells by semicolons"
             raise InputError(
@@ -65,8 +61,9 @@ def read_tracks(path: Path) -> Tracks:
                 + (advice if delimiter == "," and len(cells) > width else "")
             )
         row = [_number(cells[place], names[place], where) for place in columns]
-        for place in columns:
-            marks.note(cells[place], where)
+        for cell in (cells[place] for place in columns):
+            if mark := "," if "," in cell else "." if "." in cell else None:
+                marks.setdefault((mark, may_be_thousands(cell)), f"{where}: {cell.strip()}")
         if row[0] <= previous:
             raise InputError(
                 f"{where}: time {row[0]!r} is not after {previous!r}: "
@@ -76,10 +73,17 @@ def read_tracks(path: Path) -> Tracks:
         numbers.extend(row)
     if not numbers:
         raise InputError(f"{path} has a header and no rows")
-    marks.check(delimiter)
+    _check_marks(marks, delimiter)
     table = np.array(numbers).reshape(-1, len(columns))
-    channels = tuple(names[place] for place in columns[1:])
-    return _whole_rows(Tracks(table[:, 0], channels, table[:, 1:]), path)
+    time, *channels = (names[place] for place in columns)
+    if time == "time" and len(table) > 1 and np.median(np.diff(table[:, 0])) > _LONGEST_STEP:
+        raise InputError(
+            f"{path}: `time` goes up by {np.median(np.diff(table[:, 0])):.4g} a row, which is too "
+            "slow for seconds: name the column time_ms for milliseconds, or time_us, time_ns "
+            "or time_s"
+        )
+    values = without_codes(channels, table[:, 1:])
+    return _whole_rows(Tracks(table[:, 0] / _PER_SECOND[time], tuple(channels), values), path)
 
 
 def write_tracks(tracks: Tracks, path: Path, predicted: bool = False) -> None:
@@ -106,21 +110,26 @@ def prediction_kind(rest: Floats) -> Kind:
 def _column_name(cell: str) -> str:
     name = re.sub(r"\s+", "_", unicodedata.normalize("NFC", cell.strip().lstrip("#").strip()))
     name = re.sub("^([ab])[-.]", r"\1_", name.lower())
-    return "time" if _TIME_NAME.fullmatch(name) else name
+    if (time := _TIME.fullmatch(name)) and time.lastindex:
+        return f"time_{time[time.lastindex]}"
+    return name
 
 
-def _find_header(lines: Sequence[str], path: Path) -> tuple[int, str]:
-    """The number of the line that names `time` and a channel, and its delimiter."""
+def _find_header(lines: Sequence[str], path: Path) -> tuple[int, str, list[str]]:
+    """The number of the line that names the time and a channel, its delimiter and its names."""
     nearest = None
-    for line, content in enumerate(lines[:_LINES_ABOVE_HEADER], 1):
-        for delimiter in _DELIMITERS:
-            cells = content.replace('"', "").split(delimiter, 2 * limits.TRACK_CHANNELS)
-            names = [name for name in map(_column_name, cells) if name]
+    for line, content in enumerate(lines[:100], 1):
+        for delimiter in ",;\t| ":
+            # numpy.savetxt starts its header with "# ".
+            text = content.lstrip("# ").strip() if delimiter == " " else content
+            cells = next(csv.reader([text[: 2**16]], delimiter=delimiter, skipinitialspace=True))
+            names = [_column_name(cell) for cell in cells]
             channels = sum(name.startswith(_PEOPLE) for name in names)
+            timed = not _PER_SECOND.keys().isdisjoint(names)
             # A title may mention `time` and a channel among other words.
-            if "time" in names and channels > (len(names) - 2 if delimiter == " " else 0) >= 0:
-                return line, delimiter
-            if len(names) > 1 and delimiter != " " and (channels or "time" in names):
+            if timed and channels and (delimiter != " " or channels == len(names) - 1):
+                return line, delimiter, names
+            if len(names) > 1 and delimiter != " " and (channels or timed):
                 lack = "`time` column, in seconds" if channels else "channel named a_… or b_…"
                 nearest = nearest or f"{path}, line {line}: the header has no {lack}"
     raise InputError(
@@ -129,28 +138,24 @@ def _find_header(lines: Sequence[str], path: Path) -> tuple[int, str]:
 
 
 def _rows(
-    lines: Sequence[str], first: int, delimiter: str, path: Path
-) -> Iterator[tuple[int, list[str]]]:
-    """Stream (line number, cells) for the rows from line `first` on that are not blank."""
-    rest = (line.strip() if delimiter == " " else line for line in lines[first - 1 :])
+    lines: Sequence[str], header: int, delimiter: str, path: Path
+) -> Iterator[tuple[str, list[str]]]:
+    """Stream (file and line, cells) for the rows of data below line number `header`."""
+    rest = (line.strip() if delimiter == " " else line for line in lines[header:])
     reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if reader.line_num == 1 and delimiter == " " and cells[0] == "#":
-                del cells[0]  # numpy.savetxt starts its header so
-            if any(map(str.strip, cells)):
-                yield first - 1 + reader.line_num, cells
+            if any(map(str.strip, cells)) and not _COMMENT.match(cells[0]):
+                yield f"{path}, line {header + reader.line_num}", cells
     except csv.Error as error:
-        raise InputError(f"{path}, line {first - 1 + reader.line_num}: {error}") from error
+        raise InputError(f"{path}, line {header + reader.line_num}: {error}") from error
 
 
 def _choose_columns(names: list[str], where: str) -> list[int]:
-    """The places of the time and then of the channels."""
+    """The places of the time, in the largest unit given, and then of the channels."""
     channels = [place for place, name in enumerate(names) if name.startswith(_PEOPLE)]
     limits.check_limit(len(channels), limits.TRACK_CHANNELS, where, "channels")
-    if "time" not in names or not channels:
-        raise InputError(f"{where}: a quote in the header is not closed")
-    columns = [names.index("time"), *channels]
+    columns = [next(names.index(name) for name in _PER_SECOND if name in names), *channels]
     for place in columns:
         if names.count(names[place]) > 1:
             raise InputError(f"{where}: two columns are named {names[place]!r}")
@@ -166,11 +171,24 @@ def _number(cell: str, column: str, where: str) -> float:
     number, text = parse_number(cell), cell.strip()
     if number is not None and math.isfinite(number):
         return number
-    if column != "time" and text.lower() in _MISSING:
+    if column not in _PER_SECOND and text.lower() in _MISSING:
         return math.nan
     if not text:
         raise InputError(f"{where}: the time is empty: fill it in, or delete the row")
     raise InputError(f"{where}: {column!r} is {text!r:.40}, which is not a plain number")
+
+
+def _check_marks(marks: dict[tuple[str, bool], str], delimiter: str) -> None:
+    """1,250 or 1.250 is a fraction if the other numbers of the file have that decimal mark."""
+    decimal = {mark for mark, doubtful in marks if not doubtful}
+    if not decimal and delimiter != ";":
+        decimal = {"."}
+    for (mark, doubtful), example in marks.items():
+        if doubtful and decimal != {mark}:
+            raise InputError(
+                f"{example} could be a fraction or thousands: "
+                "use one decimal mark, and no separator of thousands"
+            )
 
 
 def _whole_rows(tracks: Tracks, path: Path) -> Tracks:
@@ -187,29 +205,3 @@ def _whole_rows(tracks: Tracks, path: Path) -> Tracks:
         share = f"{(~whole).sum():,} of {len(missing):,} rows"
         _log.warning("%s: left out %s that lack a value, most often of %r", path, share, worst)
     return Tracks(tracks.times[whole], tracks.channels, tracks.values[whole])
-
-
-class _DecimalMarks:
-    """Tells from the whole file whether 1,250 or 1.250 is a fraction."""
-
-    def __init__(self) -> None:
-        self._decimal: set[str] = set()
-        self._doubtful: dict[str, str] = {}
-
-    def note(self, cell: str, where: str) -> None:
-        mark = "," if "," in cell else "." if "." in cell else None
-        if mark is None or (mark in self._decimal and mark in self._doubtful):
-            return
-        if may_be_thousands(cell):
-            self._doubtful.setdefault(mark, f"{where}: {cell.strip()}")
-        else:
-            self._decimal.add(mark)
-
-    def check(self, delimiter: str) -> None:
-        decimal = self._decimal or ({"."} if delimiter != ";" else set())
-        for mark, example in self._doubtful.items():
-            if decimal != {mark}:
-                raise InputError(
-                    f"{example} could be a fraction or thousands: "
-                    "use one decimal mark, and no separator of thousands"
-                )

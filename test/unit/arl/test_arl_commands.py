@@ -14,7 +14,7 @@ from behavior_pomdp.arl.forecast import forecast
 from behavior_pomdp.cli.main import main
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.archive import load_archive, save_archive
-from behavior_pomdp.storage.bags.writer import BagWriter
+from behavior_pomdp.storage.bags.writer import BagWriter, make_header, make_message
 from behavior_pomdp.storage.media.clips import read_clip
 
 VERSION_1 = Path(__file__).with_name("reactions_v1.npz")
@@ -81,12 +81,31 @@ def test_a_bag_reads_as_the_track_file_does_less_the_time_away(echo, tmp_path):
     assert tracks.values == pytest.approx(echo.values[kept])
 
 
+def test_a_bags_codes_and_stray_stamps_are_left_out(echo, tmp_path):
+    with BagWriter(tmp_path / "bag") as bag:
+        for row, (time, (a, b)) in enumerate(zip(echo.times, echo.values, strict=True)):
+            stamp = round((1000 + time) * 1e9)
+            write_state(bag, "a", stamp, ["mouth"], [-9999 if 50 <= row < 53 else a])
+            write_state(bag, "b", stamp, ["voice"], [b])
+            if row % 15 == 7:
+                late = make_message(
+                    "sensor_msgs/msg/JointState",
+                    header=make_header(stamp - 33_000_000),
+                    name=["voice"],
+                    **dict.fromkeys(("position", "velocity", "effort"), np.array([b])),
+                )
+                bag.write("/b/tracks", late, stamp + 1)
+    kept = np.delete(echo.values, [50, 51, 52], axis=0)
+    assert read_recording(tmp_path / "bag").values == pytest.approx(kept)
+
+
 def test_bad_input_gets_one_line_and_nothing_is_lost(echo, echo_model, tmp_path, capsys):
     good, short, other, out = (tmp_path / f"{name}.csv" for name in ("good", "short", "b", "out"))
     write_tracks(echo, good)
     write_tracks(Tracks(echo.times[:9], echo.channels, echo.values[:9]), short)
     write_tracks(replace(echo, channels=("a_mouth", "b_nose")), other)
     (tmp_path / "empty").mkdir()
+    (tmp_path / "clip.AVI").write_bytes(b"RIFF\xff\xfe")
     with BagWriter(tmp_path / "bag") as bag:
         write_state(bag, "b", 1, ["voice"], [0.0])
     capsys.readouterr()
@@ -95,6 +114,7 @@ def test_bad_input_gets_one_line_and_nothing_is_lost(echo, echo_model, tmp_path,
         (["train", good, other, "-o", out], "lacks the channel 'b_voice'"),
         (["train", tmp_path / "empty", "-o", out], "no .csv"),
         (["train", tmp_path / "bag", "-o", out], "a/tracks"),
+        (["train", tmp_path / "clip.AVI", "-o", out], "is a video, and this needs tracks"),
         (["train", good, "-o", good], "is the input"),
         (["predict", echo_model, good, "-o", good], "is the input"),
         (["predict", echo_model, other, "-o", out], "lacks the channel"),

@@ -29,6 +29,8 @@ def read(tmp_path, text):
         "# " + CLEAN.replace(",", " "),
         '"Take 3, with time and a_x\n\n' + CLEAN + "# the end",
         CLEAN.replace("time,a_x,b_x", '"Time (s)","A X",B-x'),
+        CLEAN.replace("time", "Time (ms)").replace("0.5", "500"),
+        CLEAN.replace("time", "time_ns").replace("0.5", "500000000"),
         'time,a_x,b_x\n0,"1,250",-2\n"0,5","0,03",4\n',
         ",a_x,time,b_x,note\n0,1.25,0,-2,wave\n1,.03,.5,+4\n",
     ],
@@ -46,6 +48,36 @@ def test_a_row_that_lacks_a_value_is_a_gap(tmp_path, caplog, lost):
     assert "left out 2 of 4 rows that lack a value, most often of 'b_x'" in caplog.text
 
 
+def moving(rows=200):
+    times = np.arange(rows) / 15
+    values = np.column_stack([0.5 + 0.2 * np.sin(2 * times), 0.4 + 0.1 * np.cos(3 * times)])
+    return Tracks(times, ("a_left_x", "b_left_y"), values)
+
+
+@pytest.mark.parametrize("code", [-9999, 9999, -999, -1000, -1, 0, 65535, 3.4e38])
+@pytest.mark.parametrize("lost", [np.r_[0], np.r_[50:53], np.r_[20:170], np.r_[5:200:7]])
+def test_a_code_for_not_found_is_a_gap_however_long_it_lasts(tmp_path, code, lost):
+    tracks = moving()
+    tracks.values[lost, 1] = code
+    write_tracks(tracks, tmp_path / "t.csv")
+    found = read_tracks(tmp_path / "t.csv")
+    assert np.array_equal(found.values, np.delete(tracks.values, lost, axis=0))
+    assert np.array_equal(found.times, np.delete(tracks.times, lost))
+
+
+def test_switches_and_rare_movements_are_no_codes(tmp_path):
+    rows, noise = np.arange(200), np.random.default_rng(0).normal(0, 0.001, 200)
+    columns = {
+        "a_button": 1023.0 * (rows % 50 == 7),
+        "a_voice": (rows % 40 < 9) * (1 + noise),
+        "b_hand_x": noise + np.interp(rows, [90, 92, 95, 97], [0, 0.6, 0.6, 0]),
+        "b_hand_y": np.sin(rows / 5).clip(0),
+    }
+    tracks = Tracks(rows / 15, tuple(columns), np.column_stack(list(columns.values())))
+    write_tracks(tracks, tmp_path / "t.csv")
+    assert np.array_equal(read_tracks(tmp_path / "t.csv").values, tracks.values)
+
+
 def test_a_column_that_is_left_out_is_named(tmp_path, caplog):
     read(tmp_path, "time,a_x,bx\n0,1,2\n")
     assert "left out 'bx'" in caplog.text
@@ -58,7 +90,8 @@ def test_a_column_that_is_left_out_is_named(tmp_path, caplog):
         (CLEAN.encode("utf-16"), "save it as UTF-8"),
         ("0,1,2\n", "has no header"),
         ("time,a_x\n", "no rows"),
-        (CLEAN.replace("time", "time (ms)"), "line 1: .* no `time` column, in seconds"),
+        (CLEAN.replace("time", "time (min)"), "line 1: .* no `time` column, in seconds"),
+        (CLEAN.replace("0.5", "66.7"), "goes up by 66.7 a row.*time_ms for milliseconds"),
         ("time,x,y\n0,1,2", "line 1: .* no channel"),
         (CLEAN.replace("b_x", "A_X"), "two columns are named 'a_x'"),
         ("title\n\n" + CLEAN.replace("0.5", ""), "line 5: the time is empty"),

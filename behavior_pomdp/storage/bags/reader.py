@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.storage.bags.parts import METADATA, Part, find_parts, is_storage_name
-from behavior_pomdp.storage.bags.records import DamageError
+from behavior_pomdp.storage.bags.parts import METADATA, find_parts, is_storage_name
+from behavior_pomdp.storage.bags.salvage import DamageError
 from behavior_pomdp.storage.files import reading, visible_entries
 
+# rosbags is imported where it is used, so that the nodes start without it.
 if TYPE_CHECKING:
     from rosbags.typesys.store import Typestore
 
@@ -24,7 +25,7 @@ NANOSECONDS = 10**9
 """In one second."""
 
 Position = tuple[int, int, int]
-"""Where a message is stored: part, block and item. Later messages compare greater."""
+"""The number of a message's file, and its `Place` there. Later messages compare greater."""
 
 
 @functools.cache
@@ -95,26 +96,28 @@ def distinct_bags(paths: Iterable[Path]) -> list[Path]:
 
 
 class Bag:
-    """A bag folder or a bare storage file. It holds no open file and can be pickled.
+    """A bag folder or a bare storage file. It can be pickled.
 
     A damaged bag raises an InputError that says how much is readable; with `partial`, that much
     is read and the damage is logged.
     """
 
     def __init__(self, path: Path, partial: bool = False) -> None:
+        from behavior_pomdp.storage.bags.storage_file import StorageFile
+
         path = Path(path)
         self.path = path.parent if path.name == METADATA else path
         with reading(path):
             path.stat()
             files = find_parts(self.path) if self.path.is_dir() else [path]
         self._partial = partial
-        self._parts = [Part(file) for file in files]
+        self._parts = [StorageFile(file) for file in files]
         counts: Counter[str] = Counter()
         types: dict[str, str] = {}
         for part in self._parts:
-            for key, (topic, kind) in part.channels.items():
-                counts[topic] += part.counts[key]
-                if part.counts[key] or topic not in types:
+            for topic, kind, count in part.topics:
+                counts[topic] += count
+                if count or topic not in types:
                     types[topic] = kind
         self.topics = {topic: Topic(types[topic], counts[topic]) for topic in sorted(types)}
         self.message_count = counts.total()
@@ -123,16 +126,15 @@ class Bag:
     def messages(
         self, topics: Collection[str] | None = None, start: Position = (0, 0, 0)
     ) -> Iterator[Message]:
-        """Stream the messages on `topics` (by default all) in the order they were recorded."""
+        """Stream the messages on `topics` (by default all) in order of receipt."""
         topics = self.topics if topics is None else topics
         for number, part in enumerate(self._parts[start[0] :], start[0]):
             count = 0
             try:
-                for record in part.records(topics, start[1:] if number == start[0] else (0, 0)):
+                first = start[1:] if number == start[0] else (0, 0)
+                for topic, kind, place, data in part.messages(topics, first):
                     count += 1
-                    channel = part.channels[record.channel]
-                    position = (number, record.block, record.item)
-                    yield Message(*channel, record.receipt, position, record.data)
+                    yield Message(topic, kind, place[0], (number, *place), data)
             except DamageError as error:
                 self._admit(f"{part.path} is {error}; {count:,} messages before that are readable")
 
@@ -151,8 +153,7 @@ class Bag:
         fault = faults[0] + (f" ({len(faults)} files have faults)" if len(faults) > 1 else "")
         if not self.message_count:
             raise InputError(fault + ("; no message is readable" if "cut short" in fault else ""))
-        spans = [part.receipts for part in self._parts if part.receipts]
-        seconds = sum(max(last - first, 0) for first, last in spans) / NANOSECONDS
+        seconds = sum(part.duration for part in self._parts) / NANOSECONDS
         self._admit(f"{fault}; {self.message_count:,} messages ({seconds:.1f} s) are readable")
 
     def _admit(self, damage: str) -> None:

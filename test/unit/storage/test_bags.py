@@ -27,10 +27,11 @@ from storage_samples import (
 
 from behavior_pomdp import limits
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.storage.bags.mcap import MAGIC
 from behavior_pomdp.storage.bags.pictures import find_picture_topic
 from behavior_pomdp.storage.bags.reader import Bag
-from behavior_pomdp.storage.bags.records import zstd
+from behavior_pomdp.storage.bags.salvage import zstd
+from behavior_pomdp.storage.bags.salvage_mcap import MAGIC
+from behavior_pomdp.storage.bags.writer import BagWriter
 from behavior_pomdp.storage.media.sources import read_pictures
 
 KINDS = [
@@ -140,6 +141,24 @@ def test_a_cut_bag_says_how_much_is_readable(tmp_path, storage, compression, cap
     pictures = [picture for _, picture in read_pictures(file.parent, partial=True)]
     assert np.array_equal(pictures, noise[:count])
     assert "only those are used" in caplog.text
+
+
+@pytest.mark.parametrize(("count", "size"), [(3000, 50), (700, 110)])
+def test_a_long_sqlite_bag_keeps_all_that_lies_before_a_cut(tmp_path, count, size):
+    # So many rows need inner pages, which SQLite places far behind the rows that they lead to.
+    with BagWriter(tmp_path / "bag") as writer:
+        for n in range(count):
+            writer.write("/image_raw", flat(n % 256, size=size), 10**18 + n * 10**8)
+    file = storage_file(tmp_path / "bag")
+    whole, length = list(Bag(file).messages()), file.stat().st_size
+    for share in (0.999, 0.9, 0.6, 0.3, 0.05):
+        os.truncate(file, int(share * length))
+        with pytest.raises(InputError, match=r"cut short.*add --partial"):
+            Bag(file)
+        kept = list(Bag(file, partial=True).messages())
+        assert kept == whole[: len(kept)] and len(kept) > (share - 0.01) * count
+    os.truncate(file, length)  # A power cut may also leave the whole length, filled with zeros.
+    assert list(Bag(file, partial=True).messages())[: len(kept)] == kept
 
 
 def test_damage_inside_a_compressed_message_is_reported_when_reached(tmp_path):

@@ -12,6 +12,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
+from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 from storage_samples import (
     EPOCH,
     encode,
@@ -25,8 +27,6 @@ from storage_samples import (
 )
 
 from behavior_pomdp.errors import InputError, OutputError
-from behavior_pomdp.storage.bags import mcap as bag_mcap
-from behavior_pomdp.storage.bags import sqlite as bag_sqlite
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, read_takes
 
 CAMERA_CLOCK = 500
@@ -278,13 +278,14 @@ def test_windows_speak_in_picture_stamps(tmp_path):
     assert outline(live(tmp_path / "bag", 8, script)) == [(10, 22, LEFT), (20, 45, RIGHT)]
 
 
-def test_a_clock_that_is_set_back_mixes_no_takes(tmp_path):
+@pytest.mark.parametrize(("storage", "size"), [("sqlite3", 8), ("mcap", 8), ("mcap", 600)])
+def test_a_clock_that_is_set_back_mixes_no_takes(tmp_path, storage, size):
     messages = []
     for lap, action in enumerate(["left", "right"]):
-        messages += [("/image_raw", n, flat(10 * lap + n, 1 + n)) for n in range(5)]
+        messages += [("/image_raw", n, flat(10 * lap + n, 1 + n, size)) for n in range(5)]
         said = {"take": "window 2 4", "action": action, "feedback": True}
         messages += [(f"/training/{topic}", 5, value(data)) for topic, data in said.items()]
-    assert outline(record(tmp_path / "bag", messages)) == [(1, 3, LEFT), (11, 13, RIGHT)]
+    assert outline(record(tmp_path / "bag", messages, storage)) == [(1, 3, LEFT), (11, 13, RIGHT)]
 
 
 @pytest.mark.parametrize(
@@ -335,23 +336,24 @@ def many(path, count, **options):
     return live(path, count, script, **options)
 
 
-@pytest.mark.parametrize(("storage", "reader"), [("sqlite3", bag_sqlite), ("mcap", bag_mcap)])
+@pytest.mark.parametrize(("storage", "reader"), [("sqlite3", Sqlite3Reader), ("mcap", McapReader)])
 def test_each_take_of_a_long_compressed_bag_reads_only_itself(
     tmp_path, monkeypatch, storage, reader
 ):
     takes = read_takes(many(tmp_path / "bag", 100, storage=storage, compression="file"))
     (tmp_path / "bag").rename(tmp_path / "moved")  # so it cannot be unpacked a second time
-    blocks, read_records = [], reader.read_records
-    monkeypatch.setattr(reader, "read_records", lambda *a: blocks.append(a[3]) or read_records(*a))
+    starts, messages = [], reader.messages
+    monkeypatch.setattr(reader, "messages", lambda *a: starts.append(a[2]) or messages(*a))
+    monkeypatch.delattr(reader, "open")
     copies = [pickle.loads(pickle.dumps(take)) for take in takes]
     assert [next(take.pictures())[1][0, 0] for take in copies] == [10 * n % 256 for n in range(100)]
-    assert len(blocks) == 100 and min(blocks) > 0
+    assert starts == [(EPOCH + n) * 10**9 for n in range(100)]
     assert len(pickle.dumps(takes[-1])) < 2000
 
 
 @pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
 def test_memory_does_not_hold_the_pictures(tmp_path, storage):
-    picture = flat(0, size=300)
+    picture = flat(0, size=500)  # Twenty of them outweigh the chunk of 1 MiB that MCAP loads.
     messages = [("/image_raw", n / 50, picture) for n in range(200)]
     messages += [("/training/action", 4, value("a")), ("/training/feedback", 5, value(True))]
     path = record(tmp_path / "bag", messages, storage)

@@ -18,7 +18,7 @@ _MOST_DOUBTFUL = 0.3
 def without_spikes(recordings: Sequence[Recording]) -> list[Recording]:
     """The recordings, with each lone wild value replaced by the median of the five rows around it.
 
-    One such value, as a tracker writes for "not found", would set its channel's unit.
+    One such value, as from a glitch of a depth camera, would set its channel's unit.
     """
     medians = []
     for _, values in recordings:

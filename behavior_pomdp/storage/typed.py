@@ -7,8 +7,8 @@ Keys are always text, so `no`, `on` and `1` can name things. `1e-3` and `0,5` ar
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +129,7 @@ def read_yaml(path: Path) -> Section:
         raise InputError(f"{path} holds only comments")
     if not isinstance(root, yaml.MappingNode):
         raise InputError(f"{path}, line {root.start_mark.line + 1}: expected `key: value` lines")
-    section: Section = _Builder(path).build(root, depth=0)
+    section: Section = _build(root, path, count(1))
     return section
 
 
@@ -146,91 +146,66 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputEr
     return InputError(f"{path}, line {line}: {cause}")
 
 
-class _Builder:
-    """Turns YAML's nodes into values. Tags are never acted on, so no file can run code."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._values = 0
-
-    def build(self, node: yaml.Node, depth: int) -> Any:
-        self._values += 1
-        limits.check_limit(self._values, limits.YAML_VALUES, self._path, "values or more")
-        if depth > limits.YAML_DEPTH:
-            raise self._error(node, f"nested more than {limits.YAML_DEPTH} deep")
-        if isinstance(node, yaml.ScalarNode):
-            return self._scalar(node)
-        if isinstance(node, yaml.MappingNode):
-            return self._mapping(node, depth)
-        split = [pair for pair in pairwise(node.value) if _split_at_comma(*pair)]
-        # [0,1,0] is a list of whole numbers, but in [0,5, 1,5] the spaces say otherwise.
-        spaced = any(b.start_mark.index - a.end_mark.index > 1 for a, b in pairwise(node.value))
-        if split and spaced:
-            raise self._comma_error(*split[0])
-        return [self.build(item, depth + 1) for item in node.value]
-
-    def _mapping(self, node: yaml.MappingNode, depth: int) -> Section:
-        for (_, value), (key, after) in pairwise(node.value):
-            if after.value == "" and _split_at_comma(value, key):
-                raise self._comma_error(value, key)
-        section = Section(self._path, node.start_mark.line + 1)
-        inherited = []
-        for key_node, value_node in node.value:
-            if not isinstance(key_node, yaml.ScalarNode):
-                raise self._error(key_node, "a key must be a name")
-            key = unicodedata.normalize("NFC", key_node.value)
-            value = self.build(value_node, depth + 1)
-            if key == "<<":
-                inherited += value if isinstance(value, list) else [value]
-                continue
-            if key in section:
-                raise self._error(key_node, f"{key!r} is also on line {section.lines[key]}")
-            section[key] = value
-            section.lines[key] = key_node.start_mark.line + 1
-        for parent in inherited:
-            if not isinstance(parent, Section):
-                raise self._error(node, "`<<` must be followed by a mapping")
-            for key in parent:
-                section.setdefault(key, parent[key])
-                section.lines.setdefault(key, parent.lines[key])
-        return section
-
-    def _scalar(self, node: yaml.ScalarNode) -> Any:
+def _build(node: yaml.Node, path: Path, counter: Iterator[int], depth: int = 0) -> Any:
+    """The value of a node. Tags are never acted on, so no file can run code."""
+    limits.check_limit(next(counter), limits.YAML_VALUES, path, "values or more")
+    where = f"{path}, line {node.start_mark.line + 1}"
+    if depth > limits.YAML_DEPTH:
+        raise InputError(f"{where}: nested more than {limits.YAML_DEPTH} deep")
+    if isinstance(node, yaml.ScalarNode):
         text = unicodedata.normalize("NFC", node.value)
-        if node.style:
-            return text
-        if text.lower() in _CONSTANTS:
-            return _CONSTANTS[text.lower()]
-        if len(text) > 1 and text[0] in "“„‘" and text[-1] in "”“’":
-            raise self._error(node, f"{text} has curly quotes: use straight ones")
-        number = parse_number(text)
-        if number is None:
-            return text
-        if doubt := ambiguity(text):
-            raise self._error(node, doubt)
-        if not math.isfinite(number):
-            raise self._error(node, f"{text:.30} is too large a number")
-        return int(number) if text.lstrip("+-−").isdecimal() and abs(number) < 2**53 else number
-
-    def _error(self, node: yaml.Node, cause: str) -> InputError:
-        return InputError(f"{self._path}, line {node.start_mark.line + 1}: {cause}")
-
-    def _comma_error(self, whole: yaml.Node, fraction: yaml.Node) -> InputError:
-        return self._error(
-            whole,
-            f"inside brackets a comma separates values: write {whole.value}.{fraction.value} "
-            "for one number, or put a space after the comma for two",
-        )
+        return text if node.style else _unquoted(text, where)
+    _check_commas(node, where)
+    if isinstance(node, yaml.SequenceNode):
+        return [_build(item, path, counter, depth + 1) for item in node.value]
+    section, parents = Section(path, node.start_mark.line + 1), []
+    for key_node, value_node in node.value:
+        line, value = key_node.start_mark.line + 1, _build(value_node, path, counter, depth + 1)
+        if not isinstance(key_node, yaml.ScalarNode):
+            raise InputError(f"{path}, line {line}: a key must be a name")
+        if (key := unicodedata.normalize("NFC", key_node.value)) == "<<":
+            parents += value if isinstance(value, list) else [value]
+        elif key in section:
+            raise InputError(f"{path}, line {line}: {key!r} is also on line {section.lines[key]}")
+        else:
+            section[key], section.lines[key] = value, line
+    for parent in parents:
+        if not isinstance(parent, Section):
+            raise InputError(f"{where}: `<<` must be followed by a mapping")
+        section.update({key: value for key, value in parent.items() if key not in section})
+        section.lines = parent.lines | section.lines
+    return section
 
 
-def _split_at_comma(first: yaml.Node, second: yaml.Node) -> bool:
-    """Whether two neighbours inside brackets were typed as one number with a decimal comma."""
-    return (
-        second.start_mark.index - first.end_mark.index == 1
-        and isinstance(first, yaml.ScalarNode)
-        and isinstance(second, yaml.ScalarNode)
-        and parse_number(f"{first.value},{second.value}") is not None
-    )
+def _unquoted(text: str, where: str) -> Any:
+    if len(text) > 1 and text[0] in "“„‘" and text[-1] in "”“’":
+        raise InputError(f"{where}: {text} has curly quotes: use straight ones")
+    if (number := parse_number(text)) is None:
+        return _CONSTANTS.get(text.lower(), text)
+    if doubt := ambiguity(text):
+        raise InputError(f"{where}: {doubt}")
+    if not math.isfinite(number):
+        raise InputError(f"{where}: {text:.30} is too large a number")
+    return int(number) if text.lstrip("+-−").isdecimal() and abs(number) < 2**53 else number
+
+
+def _check_commas(node: yaml.Node, where: str) -> None:
+    """Refuse a decimal comma inside brackets, where YAML would split the number in two."""
+    if isinstance(node, yaml.MappingNode):
+        pairs = [(a, b) for (_, a), (b, after) in pairwise(node.value) if after.value == ""]
+    else:
+        pairs = list(pairwise(node.value))
+        # [0,1,0] is a list of whole numbers, but in [0,5, 1,5] the spaces say otherwise.
+        if all(b.start_mark.index - a.end_mark.index <= 1 for a, b in pairs):
+            return
+    for a, b in pairs:
+        scalars = isinstance(a, yaml.ScalarNode) and isinstance(b, yaml.ScalarNode)
+        touching = scalars and b.start_mark.index - a.end_mark.index == 1
+        if touching and parse_number(f"{a.value},{b.value}") is not None:
+            raise InputError(
+                f"{where}: inside brackets a comma separates values: write {a.value}.{b.value} "
+                "for one number, or put a space after the comma for two"
+            )
 
 
 def _loosely(key: str) -> str:

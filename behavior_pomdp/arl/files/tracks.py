@@ -122,7 +122,8 @@ def _find_header(lines: Sequence[str], path: Path) -> tuple[int, str, list[str]]
         for delimiter in ",;\t| ":
             # numpy.savetxt starts its header with "# ".
             text = content.lstrip("# ").strip() if delimiter == " " else content
-            cells = next(csv.reader([text[: 2**16]], delimiter=delimiter, skipinitialspace=True))
+            text = text[: 2**16].replace("\0", "?")  # csv refuses a longer cell, and a NUL
+            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
             names = [_column_name(cell) for cell in cells]
             channels = sum(name.startswith(_PEOPLE) for name in names)
             timed = not _PER_SECOND.keys().isdisjoint(names)

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     model = learn(names, recordings, forecasts=False)
     if arguments.model:
         with replacing(arguments.model) as scratch:
-            save_reactions(model, scratch)
+            save_reactions(model, scratch, demo=True)
     say("The avatar takes the second person's place.")
     with writing_video(output) as video:
         for action, answer in game.perform(model, video.add):

@@ -16,6 +16,7 @@ from behavior_pomdp.storage.atomic import replacing
 from behavior_pomdp.storage.bags.parts import METADATA, is_storage_name
 from behavior_pomdp.storage.bags.reader import is_bag
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, action_name, read_takes
+from behavior_pomdp.storage.bags.writer import STORAGE
 from behavior_pomdp.storage.files import natural_key, reading, visible_entries, writing
 from behavior_pomdp.storage.media.clips import is_clip, list_stills, read_clip
 from behavior_pomdp.storage.overwrite import Kind, check_replaceable
@@ -127,8 +128,11 @@ def _check_expendable(path: Path, clips: Sequence[Clip]) -> None:
 
 
 def _is_import(path: Path) -> bool:
-    """Only an import names each take <action>/<clip>. Other takes may have no second copy."""
-    return path.is_dir() and all(
-        Trial(action_name(Path(take.name).parent.name), True) in take.trials
-        for take in read_takes(path)
+    """Only an import names each take <action>/<clip>, and stores them action by action."""
+    if not (path / STORAGE).is_file():
+        return False
+    takes = read_takes(path)
+    actions = [action_name(Path(take.name).parent.name) for take in takes]
+    return actions == sorted(actions, key=natural_key) and all(
+        Trial(action, True) in take.trials for action, take in zip(actions, takes, strict=True)
     )

@@ -16,9 +16,10 @@ from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from behavior_pomdp.sim.operator import GeneratedOperator
+from behavior_pomdp.storage.archive import save_archive
 from behavior_pomdp.storage.bags.reader import standard_types
 from behavior_pomdp.storage.bags.takes import Trial, read_takes
-from behavior_pomdp.storage.models import load_model
+from behavior_pomdp.storage.models import KIND, load_model
 from behavior_pomdp.training import train
 from support.faults import ENDLESS
 from support.teaching_operator import ScriptedOperator, Terminal, drive
@@ -75,7 +76,8 @@ def test_four_gestures_are_taught_and_then_drive_the_robot(rig, tmp_path, patien
 
 def test_a_kill_loses_nothing_and_the_next_sitting_goes_on(rig, tmp_path):
     model = tmp_path / "g.npz"
-    model.write_text("an earlier model")
+    save_archive(model, KIND, 1, {}, {})
+    earlier = model.read_bytes()
     words = ["-o", model, "--topic", "image_raw", "--takes", 2]
     with Terminal(rig.environment, *words, "--actions", "left,stop") as terminal:
         operator = ScriptedOperator(rig, terminal, person())
@@ -97,7 +99,7 @@ def test_a_kill_loses_nothing_and_the_next_sitting_goes_on(rig, tmp_path):
     assert [note.said for note in taught.takes[:5]] == ["left", "stop", "left", "stop", "none"]
     assert all(take.mirrored for take in read_takes(tmp_path / "g_recordings" / "002"))
     assert "mirrored: true" in (tmp_path / "g.params.yaml").read_text()
-    assert (tmp_path / "g_earlier" / "001" / "g.npz").read_text() == "an earlier model"
+    assert (tmp_path / "g_earlier" / "001" / "g.npz").read_bytes() == earlier
 
 
 class Recorder:

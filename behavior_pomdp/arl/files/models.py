@@ -24,14 +24,14 @@ REACTION_VERSION = 1
 _REACTIONS, _SKIN = "reaction model", "skin colour"
 
 REACTION_KIND, SKIN_KIND = archive_kind(_REACTIONS), archive_kind(_SKIN)
-DEMO_KIND = archive_kind(_REACTIONS, lambda header: not header.get("forecasters"))._replace(
-    name="a model from `arl demo`"
-)
-"""Only the demo trains no forecasters."""
+# Release 0.1 did not mark the demo's models, but only they lack forecasters.
+DEMO_KIND = archive_kind(
+    _REACTIONS, lambda header: header.get("demo", not header.get("forecasters"))
+)._replace(name="a model from `arl demo`")
 
 
-def save_reactions(model: ReactionModel, path: Path) -> None:
-    """Write a model. On any failure `path` is unchanged."""
+def save_reactions(model: ReactionModel, path: Path, demo: bool = False) -> None:
+    """Write a model; with `demo`, as `arl demo`'s own. On any failure `path` is unchanged."""
     predictors = {f"forecast{each.lead}": each for each in model.forecasters}
     predictors |= {f"play_{person}": each for person, each in model.players.items()}
     arrays = {"rest": model.rest, "bounds": model.bounds}
@@ -49,6 +49,7 @@ def save_reactions(model: ReactionModel, path: Path) -> None:
         arrays[f"{name}.experts"] = arrays[f"{name}.experts"].astype(np.float32)
     header = {
         "channels": model.channels.names,
+        "demo": demo,
         "interval": model.interval,
         "forecasters": [[each.lead, each.symmetries] for each in model.forecasters],
         "players": list(model.players),

@@ -20,7 +20,7 @@ from behavior_pomdp.storage.bags.parts import METADATA
 from behavior_pomdp.storage.bags.reader import NANOSECONDS, standard_types
 from behavior_pomdp.storage.files import writing
 
-_STORAGE = "recording_0.db3"
+STORAGE = "recording_0.db3"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -66,7 +66,7 @@ class BagWriter:
         self._span: tuple[int, int] | None = None
         with self._writing():
             self.path.mkdir()
-            self._database = sqlite3.connect(self.path / _STORAGE, check_same_thread=False)
+            self._database = sqlite3.connect(self.path / STORAGE, check_same_thread=False)
             self._database.executescript(_SCHEMA)
         self.flush()
 
@@ -157,7 +157,7 @@ class BagWriter:
                 "topics_with_message_count": topics,
                 "compression_format": "",
                 "compression_mode": "",
-                "relative_file_paths": [_STORAGE],
-                "files": [{"path": _STORAGE, **extent()}],
+                "relative_file_paths": [STORAGE],
+                "files": [{"path": STORAGE, **extent()}],
             }
         }

@@ -16,6 +16,7 @@ from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.archive import load_archive, save_archive
 from behavior_pomdp.storage.bags.writer import BagWriter, make_header, make_message
 from behavior_pomdp.storage.media.clips import read_clip
+from behavior_pomdp.storage.media.signatures import video_kind
 
 VERSION_1 = Path(__file__).with_name("reactions_v1.npz")
 
@@ -155,3 +156,4 @@ def test_the_face_demo_answers_on_zernike_features_and_writes_an_animation(tmp_p
     rows = {(row["action"], row["answer"]) for row in rows_of(capsys)}
     assert {("smile", "smile"), ("frown", "surprise"), ("nothing", "nothing")} <= rows
     assert sum(1 for _ in read_clip(tmp_path / "faces.mp4")) > 300
+    assert video_kind("arl demo", lambda _: False).matches(tmp_path / "faces.mp4")

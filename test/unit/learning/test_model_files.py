@@ -54,7 +54,7 @@ def test_any_missing_or_misshapen_part_is_refused(tmp_path):
 )
 def test_a_wrong_file_gets_one_line_and_the_output_survives(words, content, tmp_path, capfd):
     bad, output = tmp_path / "wrong.file", tmp_path / "old.npz"
-    output.write_bytes(b"precious")
+    output.write_bytes(KEPT.read_bytes())
     if content is not None:
         bad.write_bytes(content)
     paths = {"BAD": bad, "OUT": output, "MODEL": KEPT}
@@ -63,7 +63,7 @@ def test_a_wrong_file_gets_one_line_and_the_output_survives(words, content, tmp_
     assert printed.out == ""
     assert printed.err.count("\n") == 1
     assert "wrong.file" in printed.err
-    assert output.read_bytes() == b"precious"
+    assert output.read_bytes() == KEPT.read_bytes()
 
 
 def test_the_main_job_on_real_swipes(recordings, tmp_path, capsys):

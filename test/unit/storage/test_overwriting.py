@@ -18,6 +18,7 @@ from behavior_pomdp.arl.files.models import DEMO_KIND, load_reactions, save_reac
 from behavior_pomdp.arl.files.tracks import Tracks, read_tracks, write_tracks
 from behavior_pomdp.arl.generated.pair_show import side_by_side
 from behavior_pomdp.cli.main import main
+from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 from behavior_pomdp.storage.media.signatures import looks_like_avatar, sign_video
 
 TIGER = Path(__file__).parents[3] / "config/problems/tiger.pomdp"
@@ -64,6 +65,9 @@ def folder(tmp_path, monkeypatch):
         archive.write("clips/left/1.mp4")
     said = [("/training/action", 1, value("left")), ("/training/feedback", 2, value(True))]
     record(folder / "recorded.bag", [("/image_raw", 0, flat(0)), *said])
+    with TakeWriter(folder / "scripted.bag") as writer:
+        for action in ["left", "right"] * 2:
+            writer.add_take(f"{action}/1", [(0, scene())], [Trial(action, True)])
     values = np.random.default_rng(0).normal(size=(9, 2))
     write_tracks(Tracks(np.arange(9) / 15, ("a_mouth", "b_voice"), values), folder / "game.csv")
     cv2.imwrite("in/photo.png", scene())
@@ -126,8 +130,11 @@ def test_predictions_are_replaced_after_the_model_has_changed(folder):
     assert (read_tracks("p.csv").values[0] > first).all()
 
 
-def test_the_avatar_demos_own_outputs_are_known(avatar_file):
-    assert DEMO_KIND.matches(avatar_file)
+def test_the_avatar_demos_own_outputs_are_known(tmp_path):
+    model = replace(load_reactions(RELEASED / "reactions.npz"), forecasters=())
+    for demo in (True, False):  # The reactor saves a demo's model after a person has taught it.
+        save_reactions(model, tmp_path / "m.npz", demo)
+        assert DEMO_KIND.matches(tmp_path / "m.npz") == demo
     assert looks_like_avatar(side_by_side([scene(320, 240)] * 3, ["person", "tracker", "avatar"]))
     assert not looks_like_avatar(scene(960, 268))
 

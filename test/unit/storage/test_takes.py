@@ -1,4 +1,5 @@
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -11,11 +12,21 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
-from storage_samples import encode, flat, record, scene, seeded, snapshot, storage_file, value
+from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
+from storage_samples import (
+    EPOCH,
+    encode,
+    flat,
+    record,
+    scene,
+    seeded,
+    snapshot,
+    storage_file,
+    value,
+)
 
 from behavior_pomdp.errors import InputError, OutputError
-from behavior_pomdp.storage.bags import mcap as bag_mcap
-from behavior_pomdp.storage.bags import sqlite as bag_sqlite
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, read_takes
 
 CAMERA_CLOCK = 500
@@ -172,6 +183,69 @@ def test_a_recording_without_markers(tmp_path, options):
     ]
 
 
+def delayed(path, delay, clock=EPOCH, pace=1.0, windows=False):
+    """Three gestures of 2 s. Picture n, taken at n / 10 s, takes `delay(n)` s to arrive."""
+    messages = [
+        ("/image_raw", n / 10 + delay(n), flat(n, clock + pace * n / 10)) for n in range(90)
+    ]
+    for number, action in enumerate(["left", "right", "left"]):
+        end = 2 * number + 1.85
+        said = {"take": f"window {clock + end - 1.87} {clock + end}"} if windows else {}
+        said |= {"action": action, "feedback": True}
+        for step, (topic, data) in enumerate(said.items()):
+            messages.append((f"/training/{topic}", end + 0.06 * step, value(data)))
+    return record(path, sorted(messages, key=lambda message: message[1]))
+
+
+ON_TIME = [(0, 18, LEFT), (20, 38, RIGHT), (40, 58, LEFT)]
+
+
+def stall(n):
+    return max(4.2 - n / 10, 0) * 0.95 if n > 10 else 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"delay": lambda n: 0.4},
+        {"delay": lambda n: n / 20},
+        {"delay": stall},
+        {"delay": stall, "clock": CAMERA_CLOCK},
+        {"delay": stall, "clock": EPOCH + 3},
+        {"delay": lambda n: 0, "clock": CAMERA_CLOCK, "pace": 0.3},
+        {"delay": lambda n: 0, "clock": CAMERA_CLOCK, "pace": 2},
+        {"delay": lambda n: 2, "windows": True},
+    ],
+    ids=["usual", "queue", "stall", "own clock", "clock ahead", "slow", "fast", "windows"],
+)
+def test_late_pictures_stay_with_their_own_action(tmp_path, options):
+    assert outline(delayed(tmp_path / "bag", **options)) == ON_TIME
+
+
+@pytest.mark.parametrize(("delay", "behind"), [(2, 0), (0, 2)])
+def test_a_steady_lag_is_a_delay_or_a_clock_and_the_user_says_which(tmp_path, delay, behind):
+    bag = delayed(tmp_path / "bag", lambda n: delay, EPOCH - behind)
+    for path in (storage_file(bag), bag):
+        with pytest.raises(InputError, match=r"2\.0 s or more after their stamps") as caught:
+            read_takes(path)
+        note = Path(re.search(rf"echo {delay}\S* > (.*?)`", str(caught.value))[1])
+        note.write_text("two")
+        with pytest.raises(InputError, match="a number of seconds"):
+            read_takes(path)
+        note.write_text(f"{delay}\n")
+        assert outline(path) == ON_TIME
+
+
+def test_a_picture_out_of_order_is_dropped_and_the_take_goes_on(tmp_path):
+    stamps = [CAMERA_CLOCK + n / 10 - 0.133 * (n % 10 == 5) for n in range(30)]
+    messages = [("/image_raw", n / 10, flat(n, stamp)) for n, stamp in enumerate(stamps)]
+    messages += [("/training/action", 3, value("left")), ("/training/feedback", 4, value(True))]
+    (take,) = read_takes(record(tmp_path / "bag", messages))
+    kept = [n for n in range(30) if n % 10 != 5]
+    assert [(round(10 * t), p[0, 0]) for t, p in take.pictures()] == [(n, n) for n in kept]
+    assert take.picture_count == len(kept)
+
+
 def test_messages_sent_back_to_back_may_be_received_out_of_order(tmp_path):
     script = {1.051: "left", 1.052: "right", 1.053: False, 1.054: True, 3.051: True, 3.052: "left"}
     assert outline(live(tmp_path / "a", 4, script)) == [(0, 10, NOT_LEFT, RIGHT), (11, 30, LEFT)]
@@ -204,13 +278,14 @@ def test_windows_speak_in_picture_stamps(tmp_path):
     assert outline(live(tmp_path / "bag", 8, script)) == [(10, 22, LEFT), (20, 45, RIGHT)]
 
 
-def test_a_clock_that_is_set_back_mixes_no_takes(tmp_path):
+@pytest.mark.parametrize(("storage", "size"), [("sqlite3", 8), ("mcap", 8), ("mcap", 600)])
+def test_a_clock_that_is_set_back_mixes_no_takes(tmp_path, storage, size):
     messages = []
     for lap, action in enumerate(["left", "right"]):
-        messages += [("/image_raw", n, flat(10 * lap + n, 1 + n)) for n in range(5)]
+        messages += [("/image_raw", n, flat(10 * lap + n, 1 + n, size)) for n in range(5)]
         said = {"take": "window 2 4", "action": action, "feedback": True}
         messages += [(f"/training/{topic}", 5, value(data)) for topic, data in said.items()]
-    assert outline(record(tmp_path / "bag", messages)) == [(1, 3, LEFT), (11, 13, RIGHT)]
+    assert outline(record(tmp_path / "bag", messages, storage)) == [(1, 3, LEFT), (11, 13, RIGHT)]
 
 
 @pytest.mark.parametrize(
@@ -261,23 +336,24 @@ def many(path, count, **options):
     return live(path, count, script, **options)
 
 
-@pytest.mark.parametrize(("storage", "reader"), [("sqlite3", bag_sqlite), ("mcap", bag_mcap)])
+@pytest.mark.parametrize(("storage", "reader"), [("sqlite3", Sqlite3Reader), ("mcap", McapReader)])
 def test_each_take_of_a_long_compressed_bag_reads_only_itself(
     tmp_path, monkeypatch, storage, reader
 ):
     takes = read_takes(many(tmp_path / "bag", 100, storage=storage, compression="file"))
     (tmp_path / "bag").rename(tmp_path / "moved")  # so it cannot be unpacked a second time
-    blocks, read_records = [], reader.read_records
-    monkeypatch.setattr(reader, "read_records", lambda *a: blocks.append(a[3]) or read_records(*a))
+    starts, messages = [], reader.messages
+    monkeypatch.setattr(reader, "messages", lambda *a: starts.append(a[2]) or messages(*a))
+    monkeypatch.delattr(reader, "open")
     copies = [pickle.loads(pickle.dumps(take)) for take in takes]
     assert [next(take.pictures())[1][0, 0] for take in copies] == [10 * n % 256 for n in range(100)]
-    assert len(blocks) == 100 and min(blocks) > 0
+    assert starts == [(EPOCH + n) * 10**9 for n in range(100)]
     assert len(pickle.dumps(takes[-1])) < 2000
 
 
 @pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
 def test_memory_does_not_hold_the_pictures(tmp_path, storage):
-    picture = flat(0, size=300)
+    picture = flat(0, size=500)  # Twenty of them outweigh the chunk of 1 MiB that MCAP loads.
     messages = [("/image_raw", n / 50, picture) for n in range(200)]
     messages += [("/training/action", 4, value("a")), ("/training/feedback", 5, value(True))]
     path = record(tmp_path / "bag", messages, storage)

@@ -8,7 +8,7 @@
 /**:
   ros__parameters:
     model: ""               # the .npz file that `teach` or `train` wrote
-    use_sim_time: false     # stamp commands from /clock; time-outs never depend on it
+    use_sim_time: false     # take stamps and ages from /clock; time-outs never depend on it
 
 /**/camera_tracker:
   ros__parameters:
@@ -37,20 +37,24 @@
     max_angular_acceleration: 2.0
 
     command_type: auto      # twist, twist_stamped, or auto: what the subscriber of cmd_vel takes
-    frame_id: base_link     # of stamped commands
+    frame_id: base_link     # of stamped commands, and the frame in which TF places the scanner
     command_rate: 20.0      # commands a second while moving
     zero_time: 1.0          # zeros follow a stop for this long, and then silence
     start_enabled: true     # false waits for the `enable` service
 
     picture_timeout: 0.4    # stop after this long without a new picture; it suits 5 Hz and more
+    max_delay: 1.0          # stop for pictures or scans older than this, and than their time-out
+    synchronized_clocks: true  # false if the sensors stamp by a clock that differs from this host's
     require_watchdog: true  # stand still unless the watchdog answers
     watchdog_timeout: 0.3   # each of the executor and the watchdog stops for the other's silence
 
-    scan_topic: ""          # a LaserScan topic; with one, the robot keeps off obstacles
+    scan_topic: auto        # auto uses `scan` once somebody publishes it; a LaserScan topic that
+                            # you name is required from the start; "" drives without a scanner
     scan_timeout: 0.4
-    scan_yaw: 0.0           # where the scanner's zero bearing points, left of straight ahead
+    scan_yaw: auto          # from TF, or how far left of straight ahead its zero bearing points
     stop_distance: 0.6      # from the scanner, in the direction of travel
     half_width: 0.25        # of the strip that must be empty
+    footprint_radius: 0.2   # returns this near to the base's origin are the robot's own parts
 
     turn_back: false        # if a turn loses the operator, stop and then undo the turn
     turn_back_speed: 0.1

@@ -9,4 +9,5 @@
     turn_back: true
     # Rendering without a graphics card stalls now and then. A real robot keeps the defaults.
     picture_timeout: 1.0
+    scan_timeout: 1.0
     watchdog_timeout: 1.0

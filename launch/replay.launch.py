@@ -18,7 +18,7 @@ ARGUMENTS = (
     ("loop", "false", "true plays it again and again"),
     ("config", "", "the driving nodes' parameters"),
     ("namespace", "replay", "of the nodes and their topics; it keeps cmd_vel from a real robot"),
-    ("use_sim_time", "true", "true publishes the bag's time on /clock, and stamps commands by it"),
+    ("use_sim_time", "true", "true publishes the bag's time on /clock, and has the nodes go by it"),
     ("rviz", "false", "true opens RViz"),
     launching.nodes_argument("player"),
 )

@@ -18,7 +18,7 @@ def rig():
 @pytest.fixture(scope="session")
 def patient():
     """Time-outs that no busy machine trips. A test of one of them gives it again, shorter."""
-    return ["-p", "picture_timeout:=100", "-p", "watchdog_timeout:=100"]
+    return [w for name in ("picture", "watchdog", "scan") for w in ("-p", f"{name}_timeout:=100")]
 
 
 @pytest.fixture(scope="session")

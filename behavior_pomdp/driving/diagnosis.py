@@ -31,6 +31,8 @@ class Survey:
     without_velocity: str = ""
     blocked_by: str = ""
     model_path: str = ""
+    sensors: dict[str, str] = field(default_factory=dict)
+    """The executor's diagnostics, which hold what `Health.report` gives."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,20 @@ class Finding:
     remedy: str = ""
 
 
+_LATE = (
+    "cut the delay, or synchronise the hosts' clocks (chrony); "
+    "for a bag or a simulator, publish /clock and set use_sim_time"
+)
 _REMEDIES = {
+    stops.LATE_PICTURES: _LATE,
+    stops.LATE_SCANS: _LATE,
+    stops.TEACHING: "finish `behavior-pomdp teach`",
     stops.EMERGENCY: "call the service reset_emergency_stop",
     stops.DISABLED: "call the service enable with true",
     stops.NO_WATCHDOG: "start the watchdog beside the executor, in the same namespace",
     stops.NO_PICTURES: "put right what is said above of the camera or the nodes",
     stops.MODELS_DIFFER: "give every node the same model file",
-    stops.NO_SCAN: "start the scanner, or correct scan_topic",
+    stops.NO_SCAN: "start the scanner, or correct scan_topic; an empty one drives without it",
     stops.OPERATOR_LOST: "stand in front of the camera and move",
 }
 
@@ -126,8 +135,19 @@ def _executor(survey: Survey) -> Iterator[Finding]:
             f"these actions have none: {survey.without_velocity}",
             "add them under `velocities` in a file, and give `run` --config FILE",
         )
+    if ahead := survey.sensors.get("ahead"):
+        yield Finding(
+            "scan",
+            f"the way ahead is blocked: {ahead}",
+            "clear the way, or check the scanner; if that is part of the robot, raise "
+            "footprint_radius; if the bearing is wrong, publish the mounting on TF or set scan_yaw",
+        )
+    elif "ahead" in survey.sensors:
+        yield Finding("scan", f"free ahead; behind, {survey.sensors['behind'] or 'free too'}")
     if survey.blocked_by:
         remedy = _REMEDIES.get(survey.blocked_by, "start the nodes again")
-        yield Finding("executor", f"blocked: {survey.blocked_by}", remedy)
-    elif survey.command_type:
+        age = survey.sensors.get(survey.blocked_by.split()[0]) if remedy == _LATE else ""
+        found = f"blocked: {survey.blocked_by}" + (f" ({age})" if age else "")
+        yield Finding("executor", found, remedy)
+    elif survey.command_type and not ahead:
         yield Finding("executor", "ready for a gesture")

@@ -1,10 +1,11 @@
 """Turns gestures into velocities, and stops when in doubt.
 
 Two clocks meet here. `now` is steady, and bounds every motion and every silence. Picture time
-comes from the camera's stamps, may run at any rate, and serves only to order gestures and faults.
+comes from the camera's stamps, may run at any rate, and orders gestures and faults.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from behavior_pomdp.driving import stops
@@ -68,8 +69,15 @@ class Driver:
         """Whether commands are due. Between them there is silence, so others can drive."""
         return self.moving or now < self._zeros_until
 
-    def see(self, now: float, time: float, operator_lost: bool, same_model: bool = True) -> None:
-        """Note that the picture stamped `time` has passed through every stage."""
+    def see(
+        self,
+        now: float,
+        time: float,
+        operator_lost: bool,
+        same_model: bool = True,
+        clocks: Sequence[float] = (),
+    ) -> None:
+        """Note that the picture stamped `time` has passed every stage, when `clocks` were read."""
         self.check(now)  # A late picture must not hide the silence before it.
         if time == self._picture_time or not math.isfinite(time):
             return
@@ -78,6 +86,7 @@ class Driver:
         newly_lost = operator_lost and not self.health.operator_lost
         self._picture_time = time
         self.health.picture_at = now
+        self.health.pictures.step(now, time, clocks)
         self.health.operator_lost = operator_lost
         self.health.same_model = same_model
         if self.turning_back and not operator_lost:
@@ -85,8 +94,11 @@ class Driver:
         turned_lately = now - self._turned_at < _LOST_BY_TURNING
         self.check(now)
         fault = self.health.fault(now)
-        if not fault and self._new_since == math.inf:
-            self._new_since = time
+        if fault in (stops.LATE_PICTURES, stops.LATE_SCANS):
+            self._new_since = math.inf
+        elif not fault and self._new_since == math.inf:
+            # Pictures that are still on their way were taken while the fault held.
+            self._new_since = time + max(self.health.pictures.delay, 0.0)
         if newly_lost and turned_lately and fault == stops.OPERATOR_LOST:
             self._turn_back(now)
 
@@ -94,12 +106,14 @@ class Driver:
         """Act on a gesture that began at picture time `onset`. Returns why not, if it does not."""
         self.check(now)
         wanted = self.settings.velocities.get(action)
-        if wanted is None:
-            return stops.NO_VELOCITY
-        if not wanted:
-            return self._slow_down(now, continued)
-        if fault := self.health.fault(now):
+        fault = self.health.fault(now)
+        if wanted == ZERO:
+            self._slow_down(now, continued)
+        if fault or wanted == ZERO:
             return fault
+        if wanted is None:
+            # Other programs act on this answer, so it is given only where a motion could start.
+            return stops.NO_VELOCITY if onset >= self._new_since else stops.OLD_GESTURE
         if continued:
             if self._motion is None or self._motion.action != action:
                 return stops.OLD_GESTURE
@@ -194,13 +208,12 @@ class Driver:
         allowed = motion.velocity.within(settings.max_linear, settings.max_angular)
         self._motion = replace(motion, velocity=allowed)
 
-    def _slow_down(self, now: float, continued: bool) -> str:
+    def _slow_down(self, now: float, continued: bool) -> None:
         """Obey a gesture that means stop. No fault and no age makes that unsafe."""
         if self.moving or not continued:
             self._motion, self.last_stop = None, stops.GESTURE
             self._turned_at = -math.inf
             self._zeros_until = now + self.settings.zero_time
-        return ""
 
     def _turn_back(self, now: float) -> None:
         """Undo the last turn slowly, after a pause, in case it took the operator out of view."""

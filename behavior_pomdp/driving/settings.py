@@ -24,10 +24,15 @@ class DrivingSettings:
     command_rate: float
     zero_time: float
     picture_timeout: float
+    max_delay: float
+    synchronized_clocks: bool
     require_watchdog: bool
     watchdog_timeout: float
     scan_topic: str
     scan_timeout: float
+    stop_distance: float
+    half_width: float
+    footprint_radius: float
     turn_back: bool
     turn_back_speed: float
 

@@ -49,7 +49,6 @@ class CameraTracker(StageNode):
     def start(self) -> None:
         self._started_at = time.monotonic()
         if self._capture:
-            self._steady_to_stamp = time.time() - self._started_at
             self._pictures = self.create_publisher(Image, "image_raw", 1)
             self._capture.start(lambda: self.host.loop.call_soon(self._on_capture))
         else:
@@ -107,7 +106,7 @@ class CameraTracker(StageNode):
 
     def _on_capture(self) -> None:
         if self._capture and (newest := self._capture.take()):
-            stamp, picture = newest[0] + self._steady_to_stamp, newest[1]
+            stamp, picture = newest[0] + time.time() - time.monotonic(), newest[1]
             self._track(to_grey(picture), stamp, lambda: picture)
             if self._pictures.get_subscription_count():
                 self._pictures.publish(image_message(picture, stamp))

@@ -59,7 +59,7 @@ class PolicyExecutor(ExecutorNode):
 
     def _on_belief(self, belief: Belief, fingerprint: str) -> None:
         same_model = fingerprint == self.fingerprint
-        self.driver.see(time.monotonic(), belief.time, belief.operator_lost, same_model)
+        self.note_picture(belief.time, belief.operator_lost, same_model)
         if same_model and (decision := self._policy.step(belief)):
             self._report(decision, self.obey(decision.action, decision.onset, decision.continued))
         else:
@@ -72,7 +72,7 @@ class PolicyExecutor(ExecutorNode):
             return
         self.announce(decision.onset, decision.time)
         self.announce_action(decision.action)
-        outcome = f", not obeyed: {refusal}" if refusal else ""
+        outcome = f", not obeyed: {self.explain(refusal)}" if refusal else ""
         self.get_logger().info(f"{decision.action!r} ({decision.probability:.0%}){outcome}")
 
     def _swap_model(self, _: Any, response: Any) -> Any:

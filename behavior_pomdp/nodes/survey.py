@@ -121,6 +121,7 @@ class _Surveyor(Node):
         found.simulated_time = report.get("use_sim_time") == "True"
         found.clock_advances = len(self._clock_times) > 1
         found.without_velocity = report.get("actions without a velocity", "")
+        found.sensors = report
         found.model_path = report.get("model", "")
         if "picture_timeout" in report:
             found.slowest_rate = 2 / float(report["picture_timeout"])

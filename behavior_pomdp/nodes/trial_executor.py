@@ -1,5 +1,6 @@
 """The executor while the robot explores: every stop of driving, and slow, brief motions."""
 
+import math
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, TimeoutError
@@ -30,7 +31,6 @@ class TrialExecutor(ExecutorNode):
             motion_time=min(usual.motion_time, LONGEST_MOTION),
             turn_back=False,
         )
-        self._stamp = 0.0
 
     @property
     def moving(self) -> bool:
@@ -39,7 +39,7 @@ class TrialExecutor(ExecutorNode):
 
     @property
     def fault(self) -> str:
-        """What keeps it from moving. Late pictures are the game's own doing, and pass."""
+        """What keeps it from moving. A gap in the pictures is the game's own doing, and passes."""
         fault = self.driver.health.fault(time.monotonic())
         return "" if fault == stops.NO_PICTURES else fault
 
@@ -47,8 +47,7 @@ class TrialExecutor(ExecutorNode):
         """Note that a picture has been looked at. Without these the robot stops."""
 
         def note() -> None:
-            self._stamp = features.time
-            self.driver.see(time.monotonic(), features.time, features.operator_lost)
+            self.note_picture(features.time, features.operator_lost)
             self.react()
 
         self.host.loop.call_soon(note)
@@ -59,7 +58,8 @@ class TrialExecutor(ExecutorNode):
 
         def start() -> None:
             if outcome.set_running_or_notify_cancel():
-                refusal = self.obey(action, self._stamp)
+                # The game decides on a trial now, so it is never too old.
+                refusal = self.obey(action, onset=math.inf)
                 # An action without a motion is only named on the screen.
                 refusal = "" if refusal == stops.NO_VELOCITY else refusal
                 if not refusal:

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from geometry_msgs.msg import TwistStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -10,18 +8,10 @@ from behavior_pomdp.sim.operator import GeneratedOperator
 TWIST = "geometry_msgs/msg/Twist"
 
 
-def faults(rig, *words):
-    doctor = rig.command("doctor", "--json", *words)
-    assert doctor.wait(120) == 1, doctor.output
-    rows = [json.loads(line) for line in doctor.output.splitlines() if line.startswith("{")]
-    assert rows[-1]["check"] == "cost" and " ms " in rows[-1]["found"]
-    return {row["check"]: f"{row['found']}; {row['remedy']}" for row in rows if not row["ok"]}
-
-
 def test_with_nothing_running_it_points_to_the_topics_that_exist(rig):
     rig.camera("/webcam/image")
     rig.record(TwistStamped, "/wheels/command")
-    found = faults(rig, "--seconds", 6)
+    found = rig.doctor("--seconds", 6)
     assert "camera_tracker" in found["nodes"]
     assert "image_raw:=/webcam/image" in found["camera"]
     assert "cmd_vel:=/wheels/command" in found["base"]
@@ -35,7 +25,7 @@ def test_it_finds_a_system_in_a_namespace_and_names_each_fault(rig, generated_mo
     system = rig.run("--model", generated_model, "--ros-args", "-r", "__ns:=/robot", *words)
     rig.wait(lambda: "ready" in system.output and "set command_type" in system.output, "a warning")
     assert f"carries {TWIST}Stamped, but a subscriber takes {TWIST}:" in system.output
-    found = faults(rig, "--seconds", 60)
+    found = rig.doctor("--seconds", 60)
     assert found.keys() == {"frame rate", "message type", "QoS", "clock", "executor"}
     assert "enable" in found["executor"]
 

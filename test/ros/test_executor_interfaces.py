@@ -132,7 +132,7 @@ def test_doctor_finds_nothing_wrong(scene):
     status = doctor.wait(120)
     rows = [json.loads(line) for line in doctor.output.splitlines() if line.startswith("{")]
     assert [row for row in rows if not row["ok"]] == []
-    assert [row["check"] for row in rows] == ["nodes", "camera", "base", "executor", "cost"]
+    assert [row["check"] for row in rows] == ["nodes", "camera", "base", "scan", "executor", "cost"]
     assert status == 0
 
 
@@ -166,6 +166,7 @@ def test_nodes_with_different_models_and_a_stop_latched_before_the_start(
 
 def test_simulated_time_that_loops_or_freezes(rig, generated_model, patient):
     scene = Scene(rig, stamped=True)
+    scene.camera.offset = 1e6  # These stamps do not follow the clock below.
     rules = ["-p", "use_sim_time:=true", "-p", "picture_timeout:=2"]
     rig.run("--model", generated_model, "--ros-args", *patient, *ENDLESS, *rules)
     clock = rig.publisher(Clock, "/clock")

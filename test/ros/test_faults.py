@@ -19,7 +19,7 @@ TIMEOUTS = ("-p", "picture_timeout:=2", "-p", "watchdog_timeout:=2", "-p", "scan
 def scene(generated_model):
     with Rig() as rig:
         scene = Scene(rig)
-        scene.start_nodes(generated_model, *TIMEOUTS, *ENDLESS, "-p", "scan_topic:=scan")
+        scene.start_nodes(generated_model, *TIMEOUTS, *ENDLESS)
         yield scene
 
 

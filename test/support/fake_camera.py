@@ -32,6 +32,8 @@ class FakeCamera:
             CompressedImage if compressed else Image, topic, QoSProfile(depth=5, reliability=policy)
         )
         self.offset = 1000.0
+        self.age: float | None = None
+        """If set, pictures are stamped this long before the wall clock instead."""
         self.repeats_stamp = False
         """If set, every picture gets `stamp`, which is that of the last one."""
         self.encoding = ""
@@ -49,7 +51,7 @@ class FakeCamera:
     def send(self, moment: float, picture: Picture) -> None:
         """Publish one picture now."""
         if not self.repeats_stamp:
-            self.stamp = self.offset + moment
+            self.stamp = self.offset + moment if self.age is None else time.time() - self.age
         message: Any = image_message(picture, self.stamp)
         message.encoding = self.encoding or message.encoding
         if self._compressed:

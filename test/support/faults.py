@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from behavior_pomdp.msg import Belief, Gesture, Status
+from rclpy.time import Time
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
@@ -39,7 +40,7 @@ class Scene:
     Each picture waits for the belief of the one before, so a busy machine spoils no gesture.
     """
 
-    def __init__(self, rig: Rig, stamped: bool = False) -> None:
+    def __init__(self, rig: Rig, stamped: bool = False, scanner: bool = True) -> None:
         self.rig = rig
         self.base = rig.base(stamped=stamped)
         self.gestures = rig.record(Gesture, "gesture")
@@ -47,17 +48,22 @@ class Scene:
         self.statuses = rig.record(Status, "status")
         self.nodes: dict[str, Process] = {}
         self.uncovered = self.scanning = True
-        self.nearest = math.inf
-        """The range of every beam of the scan, m."""
+        self.ranges = [2.5] * 360
+        """Of the scan, m, at each whole degree."""
+        self.scan_frame, self.scan_age = "base_link", 0.0
         self._requests: deque[str] = deque()
-        self._scans = rig.node.create_publisher(LaserScan, "scan", 1)
-        rig.node.create_timer(0.1, self._scan)
+        if scanner:
+            self.add_scanner()
         self.camera = rig.camera()
         self.camera.stream(self._frames())
 
     @property
     def status(self) -> Status:
         return self.statuses[-1] if self.statuses else Status()
+
+    def add_scanner(self) -> None:
+        self._scans = self.rig.node.create_publisher(LaserScan, "scan", 1)
+        self.rig.node.create_timer(0.1, self._scan)
 
     def start_nodes(self, model: Path, *ros_arguments: object) -> None:
         """Start each node as its own executable, in `nodes`."""
@@ -115,7 +121,7 @@ class Scene:
         operator = GeneratedOperator(seed=7)
         while True:
             if self._requests:
-                self.camera.speed = _GESTURE_SPEED
+                self.camera.speed = _GESTURE_SPEED if self.camera.age is None else 1.0
                 parts = operator.idle(0.5), operator.take(self._requests[0]), operator.idle(0.7)
                 yield from self._in_step(chain(*parts), _GESTURE_PATIENCE)
                 self.camera.speed = 1.0
@@ -133,9 +139,9 @@ class Scene:
 
     def _scan(self) -> None:
         if self.scanning:
-            scan = LaserScan(angle_increment=math.tau / 90, range_min=0.1, range_max=8.0)
-            scan.ranges = [self.nearest] * 90
-            scan.header.stamp = self.rig.node.get_clock().now().to_msg()
+            scan = LaserScan(angle_increment=math.tau / 360, range_min=0.1, range_max=8.0)
+            scan.ranges, scan.header.frame_id = self.ranges, self.scan_frame
+            scan.header.stamp = Time(seconds=time.time() - self.scan_age).to_msg()
             self._scans.publish(scan)
 
 
@@ -225,7 +231,9 @@ FAULTS = (
     Fault("pictures cannot be decoded", stops.NO_PICTURES, _setting("camera.encoding", "what8")),
     Fault("time jumps back", stops.TIME_JUMP, _time_jumps_back),
     Fault("the camera is covered", stops.OPERATOR_LOST, _setting("uncovered", False)),
-    Fault("an obstacle appears", stops.OBSTACLE, _setting("nearest", 0.3)),
+    Fault("an obstacle appears", stops.OBSTACLE, _setting("ranges", [0.3] * 360)),
+    Fault("the scanner has no echo", stops.OBSTACLE, _setting("ranges", [math.inf] * 360)),
+    Fault("scans come late", stops.LATE_SCANS, _setting("scan_age", 5.0)),
     Fault("the scan stalls", stops.NO_SCAN, _setting("scanning", False)),
     Fault("the operator says wrong", stops.WRONG, partial(_said, "training/feedback", False)),
     Fault("emergency stop", stops.EMERGENCY, _emergency),
@@ -236,4 +244,4 @@ FAULTS = (
         for kind in NODES
     ),
 )
-"""For a Scene after `start_nodes` with scan_topic:=scan."""
+"""For a Scene after `start_nodes`."""

@@ -13,6 +13,7 @@ rig's subscriptions in the order in which they were made. So record rare events 
 topic, such as `status`, last: once that comes, nothing more from the same process is lost.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -143,6 +144,15 @@ class Rig:
     def command(self, *words: object, **variables: str) -> Process:
         """Start `behavior-pomdp WORDS`."""
         return self.start([sys.executable, "-m", "behavior_pomdp", *words], **variables)
+
+    def doctor(self, *words: object, **variables: str) -> dict[str, str]:
+        """Run `behavior-pomdp doctor WORDS`. Returns the text of each fault, by its check."""
+        doctor = self.command("doctor", "--json", *words, **variables)
+        status = doctor.wait(PATIENCE)
+        rows = [json.loads(line) for line in doctor.output.splitlines() if line.startswith("{")]
+        faults = {row["check"]: f"{row['found']}; {row['remedy']}" for row in rows if not row["ok"]}
+        assert status == bool(faults) and " ms " in rows[-1]["found"], doctor.output
+        return faults
 
     def run(self, *words: object, **variables: str) -> Process:
         """Start `behavior-pomdp run WORDS`."""

@@ -62,6 +62,10 @@ class HostedNode(Node):
                 self.declare_parameter(f"velocities.{action}.{part}", speed)
         self.add_on_set_parameters_callback(_refuse_velocities)
 
+    def clocks(self) -> list[float]:
+        """What a sensor may be stamping by: the wall clock, and simulated time once it runs, s."""
+        return [each for each in (time.time(), self.get_clock().now().nanoseconds * 1e-9) if each]
+
     def poll(self) -> None:
         """Called a few times a second."""
 

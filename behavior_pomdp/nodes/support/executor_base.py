@@ -19,10 +19,16 @@ from behavior_pomdp.nodes.support.commands import (
 from behavior_pomdp.nodes.support.host import Host
 from behavior_pomdp.nodes.support.parameters import driving_settings
 from behavior_pomdp.nodes.support.safety_inputs import SafetyInputs
+from behavior_pomdp.nodes.support.scanner import Scanner
 
 _LAST_ZEROS = 4
 # A fault is logged once it has stopped the robot or has lasted this long, s.
 _WORTH_A_WARNING = 5.0
+_DETAILS = {
+    stops.LATE_PICTURES: ("pictures",),
+    stops.LATE_SCANS: ("scans",),
+    stops.OBSTACLE: ("ahead", "behind"),
+}
 
 
 class ExecutorNode(HostedNode):
@@ -53,6 +59,17 @@ class ExecutorNode(HostedNode):
         self._alarm = host.loop.alarm(self._tick)
         self.create_subscription(Bool, "watchdog/stopping", self._on_watchdog, 1)
         self._inputs = SafetyInputs(self, self.driver, self.react)
+        self._scanner = Scanner(self, self.driver.health, self.react)
+
+    def note_picture(self, stamp: float, operator_lost: bool, same_model: bool = True) -> None:
+        """As `Driver.see`, at this moment."""
+        self.driver.see(time.monotonic(), stamp, operator_lost, same_model, self.clocks())
+        if not self.driver.health.pictures.comparable:
+            self.get_logger().warning(
+                "the pictures are stamped by another clock, so a steady delay cannot be noticed: "
+                "for a bag or a simulator, publish /clock and set use_sim_time",
+                once=True,
+            )
 
     def obey(self, action: str, onset: float, continued: bool = False) -> str:
         """As `Driver.obey`, and send the first command at once."""
@@ -71,6 +88,12 @@ class ExecutorNode(HostedNode):
         if self._state(now) != (self._status.state, self._status.reason):
             self._tick()
 
+    def explain(self, reason: str) -> str:
+        """A reason for a stop or a refusal, with the measurements behind it."""
+        seen = self.driver.health.report()
+        details = [f"{key}: {seen[key]}" for key in _DETAILS.get(reason, ()) if seen.get(key)]
+        return f"{reason} ({'; '.join(details)})" if details else reason
+
     def announce(self, start: float, end: float) -> None:
         """Tell any recorder the stamps of the take that the next actions answer."""
         self._takes.publish(String(data=f"window {start:.6f} {end:.6f}"))
@@ -81,6 +104,7 @@ class ExecutorNode(HostedNode):
 
     def poll(self) -> None:
         self._inputs.poll()
+        self._scanner.poll()
         self._follow_subscribers()
         if self._alarm.due == math.inf:
             self._tick()
@@ -93,6 +117,7 @@ class ExecutorNode(HostedNode):
                 "use_sim_time": self.get_parameter("use_sim_time").value,
                 "picture_timeout": self.driver.settings.picture_timeout,
                 "scan_topic": self.driver.settings.scan_topic,
+                **self.driver.health.report(),
                 **self.facts,
             }
             self._diagnostics.report(self._status.reason if blocked else "", values)
@@ -160,7 +185,7 @@ class ExecutorNode(HostedNode):
         ordinary = reason in (stops.FINISHED, stops.GESTURE, stops.SHUTDOWN)
         if (stopped or stuck) and not ordinary and not self._warned:
             self._warned = True
-            self.get_logger().warning(f"stopped: {reason}")
+            self.get_logger().warning(f"stopped: {self.explain(reason)}")
 
     def _follow_subscribers(self) -> None:
         """Take the type that the subscribers take, or else say why they will hear nothing."""

@@ -30,7 +30,6 @@ _CHOICES = {
     "image_transport": ("auto", "raw", "compressed"),
     "command_type": ("auto", "twist", "twist_stamped"),
 }
-_SIGNED = ("scan_yaw",)
 _FASTEST_COMMANDS = 200.0
 
 
@@ -213,6 +212,8 @@ def _value_after(option: str, words: Iterator[str]) -> str:
 def _typed(section: Section, name: str, default: object) -> Any:
     if isinstance(default, bool):
         return section.flag(name)
+    if name == "scan_yaw":
+        return default if section[name] == default else section.number(name)
     if isinstance(default, str):
         text = section.text(name)
         if name in _CHOICES:
@@ -222,7 +223,7 @@ def _typed(section: Section, name: str, default: object) -> Any:
                 raise section.error(name, f"{name} is {text!r}: use {' or '.join(_CHOICES[name])}")
         return text
     number = section.number(name)
-    if number <= 0 and name not in _SIGNED:
+    if number <= 0:
         raise section.error(name, f"{name} is {number:g}, and it must be above zero")
     return number
 

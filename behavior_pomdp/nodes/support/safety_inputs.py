@@ -4,19 +4,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-from rclpy.exceptions import NameValidationException
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
 
 from behavior_pomdp.driving import stops
 from behavior_pomdp.driving.driver import Driver
-from behavior_pomdp.driving.obstacles import is_clear
-from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.support.base import HostedNode
-from behavior_pomdp.nodes.support.messages import seconds
 
 
 class SafetyInputs:
@@ -24,7 +18,6 @@ class SafetyInputs:
 
     def __init__(self, node: HostedNode, driver: Driver, react: Callable[[], None]) -> None:
         self._node, self._driver, self._react = node, driver, react
-        self._scan_stamp = 0.0
         self._button_topic = node.resolve_topic_name("emergency_stop")
         self._button_forms: set[tuple[Any, Any]] = set()
         self._hear_button(ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE)
@@ -32,12 +25,6 @@ class SafetyInputs:
         node.create_service(SetBool, "enable", self._enable)
         node.create_service(Trigger, "emergency_stop", self._emergency_stop)
         node.create_service(Trigger, "reset_emergency_stop", self._reset)
-        if topic := driver.settings.scan_topic:
-            try:
-                newest = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-                node.create_subscription(LaserScan, topic, self._on_scan, newest)
-            except NameValidationException as error:
-                raise InputError(f"scan_topic {topic!r} is not a valid topic name") from error
         if not node.values["start_enabled"]:
             driver.health.latches.add(stops.DISABLED)
 
@@ -86,19 +73,3 @@ class SafetyInputs:
         self._release(stops.EMERGENCY)
         response.success, response.message = True, "released; a new gesture can move the robot"
         return response
-
-    def _on_scan(self, scan: LaserScan) -> None:
-        stamp = seconds(scan.header.stamp)
-        if stamp and stamp == self._scan_stamp:
-            return
-        self._scan_stamp = stamp
-        values, health = self._node.values, self._driver.health
-        ranges = np.asarray(scan.ranges, np.float64)
-        bearings = (
-            values["scan_yaw"] + scan.angle_min + scan.angle_increment * np.arange(ranges.size)
-        )
-        strip = (scan.range_min, scan.range_max), values["stop_distance"], values["half_width"]
-        health.clear_ahead = is_clear(bearings, ranges, *strip)
-        health.clear_behind = is_clear(bearings - np.pi, ranges, *strip)
-        health.scan_at = time.monotonic()
-        self._react()

@@ -26,6 +26,8 @@ class World:
         self.ticks_a_picture = ticks_a_picture
         self.camera = self.stamps = self.watchdog = self.scanner = True
         self.operator = self.same_model = self.clear = True
+        self.fresh = self.fresh_scans = True
+        self.delay = 0.0
         self.commands = []
         self.wait(0.5)
 
@@ -39,9 +41,11 @@ class World:
                 health.unanswered_since = math.inf
             if self.scanner:
                 health.scan_at = self.now
-                health.clear_ahead, health.clear_behind = self.clear, True
+                health.scans.step(self.now, self.stamp - 2 * (not self.fresh_scans), [self.stamp])
+                health.ahead, health.behind = "" if self.clear else "a box", ""
             if self.camera and self.ticks % self.ticks_a_picture == 0:
-                self.driver.see(self.now, self.stamp, not self.operator, self.same_model)
+                clocks = [self.stamp + self.delay + 2 * (not self.fresh)]
+                self.driver.see(self.now, self.stamp, not self.operator, self.same_model, clocks)
             self.commands.append(self.driver.command(self.now))
             health.unanswered_since = min(health.unanswered_since, self.now)
         return self.commands[first:]
@@ -53,6 +57,8 @@ class World:
 FAULTS = {
     "camera": stops.NO_PICTURES,
     "stamps": stops.NO_PICTURES,
+    "fresh": stops.LATE_PICTURES,
+    "fresh_scans": stops.LATE_SCANS,
     "watchdog": stops.NO_WATCHDOG,
     "scanner": stops.NO_SCAN,
     "operator": stops.OPERATOR_LOST,
@@ -178,6 +184,36 @@ def test_a_latch_holds_and_its_release_moves_nothing(reason):
     assert not any(world.wait(0.5))
     assert world.gesture("left", began=0.6) == stops.OLD_GESTURE
     assert world.gesture("left", began=0.4) == ""
+
+
+@pytest.mark.parametrize("action", ["left", "stop", "wave"])
+@pytest.mark.parametrize("continued", [False, True])
+def test_under_an_emergency_stop_that_is_the_refusal_of_every_action(action, continued):
+    world = World()
+    world.driver.latch(world.now, stops.EMERGENCY)
+    assert world.gesture(action, continued=continued) == stops.EMERGENCY
+
+
+@pytest.mark.parametrize(("action", "answer"), [("left", ""), ("wave", stops.NO_VELOCITY)])
+def test_a_gesture_made_under_an_emergency_stop_is_refused_when_it_arrives(action, answer):
+    world = World()
+    world.delay = 0.9
+    world.driver.latch(world.now, stops.EMERGENCY)
+    world.wait(2)
+    world.driver.release(stops.EMERGENCY)
+    world.wait(0.8)
+    assert world.gesture(action, began=0.5) == stops.OLD_GESTURE
+    world.wait(0.8)
+    assert world.gesture(action, began=0.5) == answer
+
+
+def test_a_gesture_that_began_in_late_pictures_does_not_start_a_standing_robot():
+    world = World()
+    world.fresh = False
+    world.wait(1)
+    world.fresh = True
+    world.wait(0.2)
+    assert world.gesture("left", began=0.5) == stops.OLD_GESTURE
 
 
 def test_an_obstacle_ahead_leaves_turning_and_backing_away():

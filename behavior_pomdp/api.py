@@ -91,7 +91,9 @@ def replay(
     return Pipeline(model, mirrored).gestures(_frames(model, source, topic, partial), index)
 
 
-def _frames(model: GestureModel, source: Location | Frames, topic: str | None, partial: bool) -> Frames:
+def _frames(
+    model: GestureModel, source: Location | Frames, topic: str | None, partial: bool
+) -> Frames:
     if isinstance(source, str | os.PathLike):
         return read_pictures(Path(source), topic, grey=model.vision.grey, partial=partial)
     return map(_checked, source)

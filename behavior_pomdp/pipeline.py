@@ -47,7 +47,7 @@ def make_policy(model: GestureModel, costs: Costs | None = None) -> Policy:
 class Decider:
     """The stages after the tracker. `belief` is that of the last step."""
 
-    belief: Belief
+    belief = Belief(0.0, (), 0)
 
     def __init__(self, model: GestureModel, costs: Costs | None = None) -> None:
         self._recognizer, self._updater = make_recognizer(model), make_belief_updater(model)

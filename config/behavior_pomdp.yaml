@@ -58,5 +58,8 @@
 
     turn_back: false        # if a turn loses the operator, stop and then undo the turn
     turn_back_speed: 0.1
-    plan_waiting: false     # solve over beliefs for when to wait, in place of fixed thresholds
+    # What a mistake costs, where the right action is worth 1. A higher cost makes the robot wait
+    # until it is surer.
+    wrong_move_cost: 20.0
+    wrong_stop_cost: 2.0
     publish_context: false  # say moving=yes or moving=no on `context`, for the task

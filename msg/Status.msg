@@ -16,3 +16,5 @@ string model         # fingerprint of the executor's model
 string command_topic # full name of the topic that carries the commands
 bool stamped         # they are TwistStamped, not Twist
 string frame_id      # of stamped commands
+int32 operator_identity # the subject who alone may command; -1 while anybody may
+string held_back     # the best candidate for a recent movement that was not obeyed, and why

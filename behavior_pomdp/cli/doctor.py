@@ -49,8 +49,8 @@ def _frame_cost(model: Path | None) -> Finding:
     from behavior_pomdp.pipeline import Pipeline
     from behavior_pomdp.sim.operator import GeneratedOperator
     from behavior_pomdp.storage.models import load_model
-    from behavior_pomdp.vision.settings import VisionSettings
     from behavior_pomdp.vision.flow.tracker import FlowTracker
+    from behavior_pomdp.vision.settings import VisionSettings
 
     stages = Pipeline(load_model(model)) if model else FlowTracker(VisionSettings())
     frames = list(GeneratedOperator(size=_SIZE, fps=_RATE).take("left"))

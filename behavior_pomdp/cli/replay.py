@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="FILE.mp4",
-        help="also write a video that shows the operator, the belief, and why a gesture was not obeyed",
+        help="also write a video that shows the operator, the belief and the command",
     )
     add_viewing(parser)
     add_bag_reading(parser)

@@ -98,7 +98,9 @@ class Behaviour:
         count, first = self.display_count, self.display_prior(context)
         rows = np.tile(first, (count + 1, 1))
         if action is not None:
-            cell = self.task.columns(np.array([context]), primed=True) | {ACTION: np.array([action])}
+            cell = self.task.columns(np.array([context]), primed=True) | {
+                ACTION: np.array([action])
+            }
             rows[:-1] = self.tables.following.at(cell, [DISPLAY, after(DISPLAY)])[0]
         return rows
 

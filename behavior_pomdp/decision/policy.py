@@ -18,7 +18,7 @@ NO_COMMAND = "none"
 STOP = "stop"
 
 _TICK_EVIDENCE, _TICK_LAPSE = 1.0, 0.08
-"""What waiting assumes of one more tick: its evidence in nats, and the chance that it is the last."""
+"""What waiting assumes of a tick: its evidence in nats, and the chance that it is the last."""
 _EXPLAINED = 2.0
 """s for which an explanation stands."""
 _NOTABLE = 0.3
@@ -90,7 +90,7 @@ def _taught(behaviour: Behaviour, context: int) -> Integers:
 
 
 class Policy:
-    """Acts when p − (1 − p)·cost exceeds the solved value of waiting; p = P(the action is right)."""
+    """Acts when p − (1 − p)·cost exceeds the solved value of waiting; p = P(it is right)."""
 
     def __init__(self, behaviour: Behaviour, costs: Costs | None = None) -> None:
         self._behaviour, self._actions = behaviour, behaviour.task.actions
@@ -165,6 +165,8 @@ class Policy:
             self._last[subject.identity] = Decision(time, name, chance, onset, False), display
             return self._last[subject.identity][0]
         before = self.hesitation
-        if not answered and (before is None or time - before.time > 1 or chance >= before.probability):
+        if not answered and (
+            before is None or time - before.time > 1 or chance >= before.probability
+        ):
             self.hesitation = Hesitation(time, subject.identity, name, chance, reason)
         return None

@@ -31,7 +31,9 @@ class Waiting:
 
     def advantage(self, belief: float) -> float:
         """What acting now is worth beyond waiting."""
-        return belief - (1 - belief) * self.cost - float(np.interp(belief, self.beliefs, self.values))
+        return (
+            belief - (1 - belief) * self.cost - float(np.interp(belief, self.beliefs, self.values))
+        )
 
 
 @lru_cache(maxsize=8)

@@ -9,6 +9,7 @@ Gaussian, so a channel that is unknown in a tick gives 1 and drops out:
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -93,7 +94,7 @@ class Sequences:
     @cached_property
     def _blocks(self) -> list[Floats]:
         ends = np.cumsum([0, *(channel.broad.means.shape[1] for channel in self.channels[1:])])
-        return [self.ticks.values[:, a:b] for a, b in zip(ends, ends[1:], strict=False)]
+        return [self.ticks.values[:, a:b] for a, b in pairwise(ends)]
 
     @cached_property
     def _terms(self) -> list[Floats]:

@@ -57,7 +57,8 @@ class Emissions:
             exact = self._mixed(sequences, self._states, OUTLIERS, self._occupancy)
             logs[:, NEAR_MISSES:] = _TEMPER * np.hstack([near, exact]) * activity
         logs = np.logaddexp(
-            logs + np.log(activity * self._active + 1e-300), np.log1p(-activity + 1e-16) + np.log1p(-self._active)
+            logs + np.log(activity * self._active + 1e-300),
+            np.log1p(-activity + 1e-16) + np.log1p(-self._active),
         )
         turned = ticks.facing < 0.5
         logs[turned, NEAR_MISSES:] = logs[turned, ORDINARY, None] + np.log(_TURNED_AWAY)

@@ -36,7 +36,9 @@ def handedness(
     labels = np.array([name or "" for name in said])
     direct, crossed = 2 - 2 * straight @ straight.T, 2 - 2 * mirrored @ straight.T
     np.fill_diagonal(direct, np.inf)
-    within = np.where(labels[:, None] == labels, np.minimum(direct, crossed + np.diag(direct.diagonal())), np.inf)
+    within = np.where(
+        labels[:, None] == labels, np.minimum(direct, crossed + np.diag(direct.diagonal())), np.inf
+    )
     spreads = within.min(axis=1)
     usual = np.median(spreads[np.isfinite(spreads)]) if np.isfinite(spreads).any() else 0.3
 
@@ -46,7 +48,9 @@ def handedness(
         (other, votes), *_ = Counter(labels[crossed[own].argmin(axis=1)]).most_common(1)
         nearest[name] = other if 2 * votes > own.sum() else ""
         if nearest[name] not in (name, ""):
-            there, here = (np.median(d[own][:, labels == other].min(axis=1)) for d in (crossed, direct))
+            there, here = (
+                np.median(d[own][:, labels == other].min(axis=1)) for d in (crossed, direct)
+            )
             # If they are alike without the mirror too, it is not the side that tells them apart.
             if _SIDES.search(name) or (there < _ALIKE * usual and here > _ALIKE * there):
                 rivals[name] = other

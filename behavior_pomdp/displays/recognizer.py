@@ -57,10 +57,10 @@ class Recognizer:
     def _scored(self, features: Features, known: tuple[float, Resampler] | None) -> SubjectEvidence:
         before, resampler = known or (-np.inf, Resampler(self._pace))
         self._subjects[features.identity] = features.time, resampler
-        times, logs, cut = np.zeros(0), np.zeros((0, 0)), False
+        cut, ticks = False, None
         if features.time != before:
             cut = not (features.interval and 0 < features.time - before < _LONGEST_GAP)
-            if done := resampler.step(features):
-                ticks = Ticks.joined(done)
-                times, logs = ticks.time, self._emissions(ticks)
-        return SubjectEvidence(features.identity, features.facing, cut, times, logs)
+            done = resampler.step(features)
+            ticks = Ticks.joined(done) if done else None
+        scored = (ticks.time, self._emissions(ticks)) if ticks else (np.zeros(0), np.zeros(0))
+        return SubjectEvidence(features.identity, features.facing, cut, *scored)

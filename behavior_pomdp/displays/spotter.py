@@ -49,11 +49,15 @@ class Spotter:
         self._near = 2 * (displays + 1) + np.arange(variants)
         self._phases = self._near[-1] + 1 + np.arange(variants * PHASES).reshape(variants, PHASES)
         background = np.repeat([REST, ORDINARY], displays + 1)
-        self.columns: Integers = np.append(background, NEAR_MISSES + np.arange(variants * (1 + PHASES)))
+        self.columns: Integers = np.append(
+            background, NEAR_MISSES + np.arange(variants * (1 + PHASES))
+        )
         """(states,) the column of the emissions that each has."""
         self.showing = self._indicator(self._phases[:, HOLD:])
         """(states, displays) 1 where the state means that the display is being shown."""
-        self.resembling = self._indicator(np.column_stack([self._near, self._phases[:, STROKE:HOLD]]))
+        self.resembling = self._indicator(
+            np.column_stack([self._near, self._phases[:, STROKE:HOLD]])
+        )
         """The same where it only resembles the display so far."""
         self.shown = np.column_stack([self.showing, np.zeros(len(self.columns))])
         """(states, displays + 1) the display that was shown last; the last column is none."""
@@ -86,7 +90,9 @@ class Spotter:
         others[near, ordinary[-1]] = rates.resembling * tick
         resembling = ordinary[-1:] if once else ordinary
         others[resembling[:, None], near] = rates.resembling * tick * chances[-1]
-        for own, owner, miss, learned in zip(phases, owners, near, self._repertoire.phases, strict=True):
+        for own, owner, miss, learned in zip(
+            phases, owners, near, self._repertoire.phases, strict=True
+        ):
             for phase, state in enumerate(own):
                 shown = phase >= HOLD
                 exits = [rest[owner], ordinary[owner]] if shown else [miss, ordinary[-1]]

@@ -23,6 +23,8 @@ from behavior_pomdp.storage.cassandra import read_pomdp
 _STATES = 5
 """Four commands and the background."""
 _REPEAT = 0.05
+_WAITING = 0.3
+"""What the fixed threshold takes waiting to be worth."""
 _LAPSE = 0.05
 _PLANNING_SAMPLES = 100
 _TEST_SAMPLES = 1000
@@ -60,7 +62,7 @@ def _earnings(spread: int, seed: list[int]) -> dict[str, float]:
 
     rules: dict[str, Callable[[Floats], Flags]] = {
         "MDP approximation": lambda beliefs: beliefs.argmax(axis=1) != _STATES - 1,
-        "fixed threshold": lambda beliefs: acting(beliefs) > Costs().waiting,
+        "fixed threshold": lambda beliefs: acting(beliefs) > _WAITING,
         "belief policy": lambda beliefs: acting(beliefs) > policy.value_of_waiting(beliefs),
     }
     return {name: _earned(rule, payoffs, test, seed) for name, rule in rules.items()}

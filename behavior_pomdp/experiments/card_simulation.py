@@ -125,7 +125,9 @@ def _simulated(plan: _Plan, count: int, spread: int, seed: list[int]) -> _Outcom
         sizes = list(group)
         first = games.episodes.first(watched * STEPS)
         models, channels = _watched(task, first, ticks[: watched * STEPS * FRAMES], rng)
-        columns = log_likelihoods(models, as_sequences(ticks[: sizes[-1] * STEPS * FRAMES], channels))
+        columns = log_likelihoods(
+            models, as_sequences(ticks[: sizes[-1] * STEPS * FRAMES], channels)
+        )
         test_columns = log_likelihoods(models, as_sequences(test_ticks, channels))
         for size in sizes:
             pooled = _Pooled(columns[: size * STEPS], np.eye(len(models)))

@@ -19,7 +19,8 @@ from behavior_pomdp.nodes.support.image_feed import ImageFeed, rate_of
 from behavior_pomdp.nodes.support.messages import image_message, seconds
 from behavior_pomdp.nodes.support.stage import FEATURES, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_tracker
-from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey, to_grey
+from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
+from behavior_pomdp.vision.features import Scene
 
 # The rate is measured over this long, and this long without a picture earns a warning, s.
 _WINDOW = 2.0
@@ -93,12 +94,13 @@ class CameraTracker(StageNode):
         if stamp == self._stamp:
             self._refuse("repeated stamps", "the camera repeats one stamp")
             return
+        decode = decode_grey if self.model.vision.grey else decode_colour
         try:
-            picture = decode_grey(message)
+            scene = self._tracker.skip(stamp) or self._tracker.step(decode(message), stamp)
         except InputError as error:
             self._refuse("undecodable", str(error))
         else:
-            self._track(picture, stamp, lambda: decode_colour(message))
+            self._pass_on(scene, lambda: decode_colour(message))
 
     def _time_of_receipt(self) -> float:
         # Simulated time is zero until there is a clock.
@@ -107,7 +109,7 @@ class CameraTracker(StageNode):
     def _on_capture(self) -> None:
         if self._capture and (newest := self._capture.take()):
             stamp, picture = newest[0] + time.time() - time.monotonic(), newest[1]
-            self._track(to_grey(picture), stamp, lambda: picture)
+            self._pass_on(self._tracker.step(picture, stamp), lambda: picture)
             if self._pictures.get_subscription_count():
                 self._pictures.publish(image_message(picture, stamp))
 
@@ -115,13 +117,12 @@ class CameraTracker(StageNode):
         self._counts[count] += 1
         self._refusal = cause
 
-    def _track(self, grey: Picture, stamp: float, colour: Callable[[], Picture]) -> None:
-        self._stamp, self._refusal = stamp, ""
+    def _pass_on(self, scene: Scene, colour: Callable[[], Picture]) -> None:
+        self._stamp, self._refusal = scene.time, ""
         self._counts["pictures"] += 1
         self._arrivals.append(time.monotonic())
-        features = self._tracker.step(grey, stamp)
-        self.send(features, self.fingerprint)
-        self._view.show(colour, features, self.model)
+        self.send(scene, self.fingerprint)
+        self._view.show(colour, scene, self.model)
 
 
 def main() -> int:

@@ -9,7 +9,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from behavior_pomdp.decision.belief import Belief
-from behavior_pomdp.decision.policy import Decision
+from behavior_pomdp.decision.policy import Costs, Decision
 from behavior_pomdp.driving import stops
 from behavior_pomdp.errors import BehaviorError
 from behavior_pomdp.msg import Gesture
@@ -46,7 +46,9 @@ class PolicyExecutor(ExecutorNode):
         model = open_model(values["model"])
         settings = replace(self.driver.settings, velocities=velocities_of(values))
         self._idle_actions = ", ".join(map(repr, settings.without_velocity(model.actions)))
-        self._policy = make_policy(model, self.values["plan_waiting"])
+        self._policy = make_policy(
+            model, Costs(values["wrong_move_cost"], values["wrong_stop_cost"])
+        )
         self.driver.settings, self.fingerprint = settings, model.fingerprint
         self.facts = {
             "actions without a velocity": self._idle_actions,
@@ -59,8 +61,11 @@ class PolicyExecutor(ExecutorNode):
 
     def _on_belief(self, belief: Belief, fingerprint: str) -> None:
         same_model = fingerprint == self.fingerprint
-        self.note_picture(belief.time, belief.operator_lost, same_model)
-        if same_model and (decision := self._policy.step(belief)):
+        policy = self._policy
+        decision = policy.step(belief, self.driver.moving) if same_model else None
+        self.note_picture(belief.time, same_model and policy.operator.lost, same_model)
+        self.operator, self.held_back = policy.operator.identity, str(policy.hesitation or "")
+        if decision:
             self._report(decision, self.obey(decision.action, decision.onset, decision.continued))
         else:
             self.react()

@@ -21,7 +21,7 @@ from behavior_pomdp.nodes.support.messages import from_message, image_message, s
 from behavior_pomdp.nodes.support.parameters import Parameters
 from behavior_pomdp.nodes.support.stage import LATCHED
 from behavior_pomdp.storage.bags import take_protocol as protocol
-from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
+from behavior_pomdp.storage.media.pictures import decode_colour
 from behavior_pomdp.teaching.inbox import Inbox, Shot
 
 _STATUS = "behavior_pomdp/msg/Status"
@@ -113,7 +113,7 @@ class Teacher(Node):
 
     def _on_picture(self, message: Any) -> None:
         stamp = seconds(message.header.stamp) or self.get_clock().now().nanoseconds * 1e-9
-        self._inbox.put(Shot(stamp, lambda: decode_grey(message), lambda: decode_colour(message)))
+        self._inbox.put(Shot(stamp, lambda: decode_colour(message)))
 
     def _on_feedback(self, right: Bool) -> None:
         self._inbox.events.append(bool(right.data))

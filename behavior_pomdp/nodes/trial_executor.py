@@ -10,7 +10,7 @@ from behavior_pomdp.driving import stops
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.nodes.support.executor_base import ExecutorNode
 from behavior_pomdp.nodes.support.host import Host
-from behavior_pomdp.vision.features import Features
+from behavior_pomdp.vision.features import Scene
 
 MOST_LINEAR, MOST_ANGULAR, LONGEST_MOTION = 0.1, 0.3, 1.0
 """m/s, rad/s and s. Lower limits among the parameters still hold."""
@@ -43,11 +43,11 @@ class TrialExecutor(ExecutorNode):
         fault = self.driver.health.fault(time.monotonic())
         return "" if fault == stops.NO_PICTURES else fault
 
-    def see(self, features: Features) -> None:
+    def see(self, scene: Scene) -> None:
         """Note that a picture has been looked at. Without these the robot stops."""
 
         def note() -> None:
-            self.note_picture(features.time, features.operator_lost)
+            self.note_picture(scene.time, not scene.subjects)
             self.react()
 
         self.host.loop.call_soon(note)

@@ -1,6 +1,5 @@
 """Bringing a gesture model of format 1 into format 2."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -10,21 +9,18 @@ import numpy as np
 from behavior_pomdp.displays.chains import TABLES, Chains
 from behavior_pomdp.displays.phases import PHASE_TABLES, Phases
 from behavior_pomdp.displays.repertoire import Calibration
-
-_TAUGHT_LIVE = re.compile(r", take \d+$|^(movement|correction) \d+$")
-"""How `teach` names its takes."""
+from behavior_pomdp.storage.model_header import camera_mirrored
 
 
 def from_format_1(
     header: Mapping[str, Any], arrays: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Format 1 has the flow front end, with two channels, and a length in place of the phases."""
-    live = any(_TAUGHT_LIVE.search(note["name"]) for note in header["takes"])
     new_header = {
         **header,
         "vision": {**header["vision"], "front_end": "flow", "body": {}},
         "calibration": asdict(Calibration()),
-        "camera_mirrored": header["mirrored"] and live,
+        "camera_mirrored": camera_mirrored(header),
     }
     new = dict(arrays)
     for channel, chain in enumerate(("flow", "pose")):

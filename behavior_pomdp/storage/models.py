@@ -20,11 +20,10 @@ from behavior_pomdp.displays.ticks import Pace
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.model import GestureModel, TakeNote
 from behavior_pomdp.storage.archive import load_archive, save_archive
+from behavior_pomdp.storage.model_header import KIND, VERSION
 from behavior_pomdp.storage.model_migration import from_format_1
 from behavior_pomdp.vision.settings import AUTO, BodySettings, VisionSettings
 
-KIND = "gesture model"
-VERSION = 2
 _DAMAGE = (InputError, KeyError, IndexError, TypeError, ValueError, AttributeError)
 
 

@@ -6,6 +6,7 @@ from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.watcher import Clip, Watcher
 from behavior_pomdp.training.extraction import Recording
+from behavior_pomdp.vision.settings import VisionSettings
 
 
 class Answers:
@@ -18,6 +19,11 @@ class Answers:
         self.count = 0
         """Answers so far."""
         self.current = Recording((), ())
+
+    @property
+    def vision(self) -> VisionSettings:
+        """How the recordings were measured."""
+        return self._watcher.vision
 
     def open(self, clip: Clip) -> None:
         """Store a new take."""

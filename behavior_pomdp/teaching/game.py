@@ -111,7 +111,7 @@ class Game:
             # Storing takes a moment, so the robot moves only after the next picture.
             clip = self._watcher.around(sight.burst)
             self._answers.open(clip)
-            to_stamp = sight.features.time - sight.clock
+            to_stamp = sight.scene.time - sight.clock
             self._robot.announce(clip[0][0] + to_stamp, clip[-1][0] + to_stamp)
             self._enter(_Phase.ABOUT_TO_TRY, "", pause=0.0)
 

@@ -17,8 +17,7 @@ class Shot:
     """A picture that is decoded only if it is used."""
 
     stamp: float
-    grey: Callable[[], Picture]
-    colour: Callable[[], Picture]
+    decode: Callable[[], Picture]
 
 
 class Inbox:

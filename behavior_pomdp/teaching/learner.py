@@ -24,7 +24,8 @@ from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.teaching.answers import Answers
 from behavior_pomdp.training import fit, read_footage
 from behavior_pomdp.training.extraction import Footage, Recording
-from behavior_pomdp.vision.features import Features, VisionSettings
+from behavior_pomdp.vision.features import Features
+from behavior_pomdp.vision.settings import FLOW, VisionSettings
 
 Result = TypeVar("Result")
 _NICENESS = 5
@@ -112,7 +113,9 @@ class Retraining:
             settled = max(len(self._packed) - 1, 0)
             self._packed[settled:] = map(pickle.dumps, answers.recordings[settled:])
             self._submitted = answers.count
-            self._job = self._learner.submit(_relearn, *self._earlier, tuple(self._packed))
+            bags, vision, mirrored = self._earlier
+            problem = bags, vision if bags else answers.vision, mirrored
+            self._job = self._learner.submit(_relearn, *problem, tuple(self._packed))
         return model
 
 
@@ -134,9 +137,9 @@ def _footage(bags: tuple[Path, ...], vision: VisionSettings) -> Footage:
 
 def _compile() -> None:
     """Learn from noise, so that a first run compiles its kernels while the operator gestures."""
-    vision, rng = VisionSettings(), np.random.default_rng(0)
+    vision, rng = VisionSettings(front_end=FLOW), np.random.default_rng(0)
     moving = replace(Features.blank(vision), interval=0.1, speed=1.0)
-    moving = replace(moving, precision=np.eye(vision.flow_size))
+    moving = replace(moving, precision=np.eye(vision.flow_size), confidence=np.ones(1))
     take = tuple(
         replace(moving, time=0.1 * n, information=rng.normal(size=vision.flow_size))
         for n in range(12)

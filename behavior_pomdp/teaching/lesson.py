@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.storage.bags.takes import Trial
+from behavior_pomdp.teaching.checks import lookalike
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.plan import Cue
 from behavior_pomdp.teaching.prompt import Prompt
 from behavior_pomdp.teaching.watcher import Clip, Sight, Watcher
+from behavior_pomdp.vision.features import Features
 
 _COUNTDOWN, _THINKING = 1.0, 2.5
 """s before a take, and before one that the operator must first invent or walk back for."""
@@ -22,7 +24,7 @@ _WAIT = 3.5
 """s in which the gesture must begin."""
 _BACKGROUND_TAKE = 3.0
 """s."""
-_ADVICE = "Invent a movement of 1 to 2 s. Start at rest, and come back to rest."
+_ADVICE = "Start at rest. Move for 1 to 2 s, or take up a pose and hold it."
 _BACKGROUND_ADVICE = "Shift, turn, scratch your head, but make none of the gestures."
 
 
@@ -40,6 +42,8 @@ class Lesson:
         self._cues, self._actions = cues, actions
         self._watcher, self._journal = watcher, journal
         self.saved = 0
+        self._seen: list[tuple[str, Sequence[Features]]] = []
+        self._warning = ""
         self.silences = 0
         """Takes in a row in which nothing moved."""
         self.paused = False
@@ -56,7 +60,7 @@ class Lesson:
     @property
     def prompt(self) -> Prompt:
         """What to show while the lesson is not done."""
-        cue, note = self._cues[self.saved], self._note
+        cue, note = self._cues[self.saved], self._warning or self._note
         beats = math.ceil(_BEATS * self._left / self._countdown)
         if self.paused:
             return Prompt("Paused", "Space goes on.", note=note)
@@ -67,7 +71,7 @@ class Lesson:
             return Prompt("Move about as usual", _BACKGROUND_ADVICE, "go", note, left)
         detail = f"Take {cue.number} of {cue.count}. {_ADVICE if cue.number == 1 else ''}".strip()
         if self._recording and self._moving:
-            return Prompt(f"Recording: {cue.action}", "Come to rest, and hold still.", "go", note)
+            return Prompt(f"Recording: {cue.action}", "Then hold still.", "go", note)
         if self._recording:
             return Prompt(f"Go: {cue.action}", detail, "go", note)
         if self._left <= 0:
@@ -80,6 +84,7 @@ class Lesson:
         if self.saved:
             self._journal.discard()
             self.saved -= 1
+            self._seen.pop()
             note = f"Withdrew {_named(self._cues[self.saved])}."
         self._count_down(_THINKING, note)
 
@@ -90,7 +95,7 @@ class Lesson:
 
     def step(self, sight: Sight) -> None:
         """Take in what the watcher saw."""
-        before, self._clock = self._clock, sight.clock
+        before, self._clock, self._warning = self._clock, sight.clock, sight.warning
         if self.paused or before is None:
             return
         self._left -= sight.clock - before
@@ -127,10 +132,13 @@ class Lesson:
         self.saved, self.silences = self.saved + 1, 0
         if self.done:
             return
-        following = self._cues[self.saved]
-        self._count_down(
-            _THINKING if following.number == 1 else _COUNTDOWN, f"Saved {_named(cue)}."
-        )
+        self._seen.append((cue.action, self._watcher.seen(clip[0][0], clip[-1][0]) if clip else ()))
+        following, note = self._cues[self.saved], f"Saved {_named(cue)}."
+        gestures = [take for take in self._seen if take[0] != NO_COMMAND]
+        other = lookalike(gestures) if cue.action != NO_COMMAND else None
+        if other:
+            note += f" It looks like {other}: press r, and make it differ."
+        self._count_down(_THINKING if other or following.number == 1 else _COUNTDOWN, note)
         if cue.action == following.action == NO_COMMAND:
             self._recording, self._left = True, _BACKGROUND_TAKE
 

@@ -11,7 +11,7 @@ import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from behavior_pomdp.driving.velocity import Velocity
@@ -101,6 +101,7 @@ class Workspace:
 
     def save(self, model: GestureModel, motions: Mapping[str, Velocity], mirrored: bool) -> None:
         """Write the model, and beside it the new `motions` and whether the camera mirrors."""
+        model = replace(model, camera_mirrored=mirrored)
         self._settle()
         text = revised_companion(self.companion, model.actions, motions, mirrored)
         if not self._copied:

@@ -77,7 +77,9 @@ class Examples:
             # An action with several displays means different things in some context.
             if meaning and (meaning == action or len(displays) == 1):
                 display = variant.display if meaning == action else displays.pop()
-                wide.append(Variant(display, variant.share, variant.model.mirrored(self._vision.mirror)))
+                wide.append(
+                    Variant(display, variant.share, variant.model.mirrored(self._vision.mirror))
+                )
                 phases.append(own)
         totals = np.bincount([v.display for v in wide], [v.share for v in wide])
         shared = tuple(replace(v, share=float(v.share / totals[v.display])) for v in wide)

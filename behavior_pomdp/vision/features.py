@@ -65,7 +65,7 @@ class Tracker(Protocol):
         """Forget every picture so far."""
 
     def skip(self, time: float) -> Scene | None:
-        """The scene, if a picture with this stamp would not be looked at, and so needs no decoding."""
+        """The scene, if a picture with this stamp would not be looked at. That spares decoding."""
 
     def step(self, picture: Picture, time: float) -> Scene:
         """Take in one picture, grey or BGR, whose stamp is `time` in seconds."""
@@ -79,6 +79,8 @@ def main_subject(scenes: Iterable[Scene]) -> tuple[Features, ...]:
             tracks.setdefault(features.identity, {})[features.time] = features
 
     def prominence(track: dict[float, Features]) -> float:
-        return sum((f.facing + 0.1) * (f.lift + 0.2) * (f.box[3] - f.box[1]) for f in track.values())
+        return sum(
+            (f.facing + 0.1) * (f.lift + 0.2) * (f.box[3] - f.box[1]) for f in track.values()
+        )
 
     return tuple(max(tracks.values(), key=prominence, default={}).values())

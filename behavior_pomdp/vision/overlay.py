@@ -1,6 +1,7 @@
 """A picture with what the pipeline made of it: skeletons or flow, the belief and the command."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.vision.body.skeleton import BONES, NOSE
 from behavior_pomdp.vision.features import Features, Scene
-from behavior_pomdp.vision.zernike import flow_field
+from behavior_pomdp.vision.zernike import flow_field, mirror_signs, order_of
 
 WIDTH = 640
 _GREEN, _GREY, _AMBER, _WHITE = (90, 220, 90), (150, 150, 150), (40, 190, 255), (255, 255, 255)
@@ -51,6 +52,22 @@ def annotate(
         canvas[-30:] //= 3
         _write(canvas, caption, (8, height - 9), 0.6)
     return canvas
+
+
+def mirror_image(scene: Scene) -> Scene:
+    """The scene as it is drawn on the mirrored picture."""
+
+    def turned(subject: Features) -> Features:
+        signs = np.kron([-1, 1], mirror_signs(order_of(len(subject.information) // 2)))
+        return replace(
+            subject,
+            precision=subject.precision * np.outer(signs, signs),
+            information=subject.information * signs,
+            box=subject.box[[2, 1, 0, 3]] * (-1, 1, -1, 1) + (1, 0, 1, 0),
+            keypoints=subject.keypoints * (-1, 1, 1) + (1, 0, 0),
+        )
+
+    return Scene(scene.time, tuple(map(turned, scene.subjects)))
 
 
 def _draw_skeleton(canvas: Picture, subject: Features, operator: int | None) -> None:

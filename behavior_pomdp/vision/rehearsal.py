@@ -14,7 +14,8 @@ def rehearse(settings: VisionSettings) -> None:
     tiles = np.random.default_rng(0).integers(0, 200, (15, 24), np.uint8)
     wall = np.asarray(cv2.resize(tiles, (192, 120), interpolation=cv2.INTER_CUBIC), np.uint8)
     if settings.front_end == BODY:
-        flow, skeleton = CropFlow(settings), Skeleton(np.full(11, 60 + 60j), *np.ones((2, 11)), 9, 0)
+        flow = CropFlow(settings)
+        skeleton = Skeleton(np.full(11, 60 + 60j), np.ones(11), np.zeros(11), span=9.0, turn=0.0)
         flow.anchor(wall, skeleton)
         flow.measure(wall, skeleton, 0.1)
         return

@@ -10,13 +10,13 @@ from behavior_pomdp.arrays import Picture
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import classify_features
 from behavior_pomdp.storage.media.clips import read_clip
-from behavior_pomdp.storage.media.pictures import to_grey
 from behavior_pomdp.teaching.answers import Answers
 from behavior_pomdp.teaching.game import Game
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.watcher import Clip, Watcher
 from behavior_pomdp.training import fit
 from behavior_pomdp.training.extraction import Footage
+from behavior_pomdp.vision.sampling import to_grey
 
 _FRAME = 1 / 6
 _PATIENCE = 4.0

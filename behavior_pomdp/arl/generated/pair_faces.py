@@ -18,8 +18,8 @@ from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.sim.faces import FACE_BOX, GeneratedFace
-from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.flow.tracker import FlowTracker
+from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.zernike import terms, zernike_basis
 
 ANSWERS = {"smile": "smile", "frown": "surprise", "nod": "shake", "nothing": "nothing"}

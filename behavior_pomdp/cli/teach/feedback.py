@@ -50,7 +50,7 @@ def learn_from_feedback(sitting: Sitting) -> None:
                 if teacher.executors() > 1:
                     raise SetupError("`run` is driving this robot: end it, or use --while-driving")
                 if sight := studio.look():
-                    robot.see(sight.features)
+                    robot.see(sight.scene)
                     game.step(sight)
                 _pass_answers(studio, game, actions)
                 game.model = retraining.poll(answers) or game.model
@@ -117,9 +117,8 @@ def _take_up(sitting: Sitting) -> tuple[GestureModel | None, Retraining]:
     if bags:
         job = sitting.learner.submit(learn, bags, sitting.vision)
         model = studio.wait(job, Prompt("Training on the earlier recordings"))
-        studio.watcher = Watcher(model.vision, flip=studio.mirrored != model.mirrored)
-    vision = sitting.vision if bags else studio.watcher.vision
-    return model, Retraining(sitting.learner, bags, vision, studio.mirrored)
+        studio.watcher = Watcher(model, flip=studio.mirrored != model.mirrored)
+    return model, Retraining(sitting.learner, bags, sitting.vision, studio.mirrored)
 
 
 def _pass_answers(studio: Studio, pupil: Game | Corrections, actions: Sequence[str]) -> None:

@@ -4,7 +4,6 @@ import argparse
 import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,9 +86,9 @@ class Sitting(ExitStack):
 
     @property
     def vision(self) -> VisionSettings:
-        """An earlier model's region. Whether it is a close-up is for the takes to say."""
+        """An earlier model's region. The rest is for the takes to say."""
         added = self.earlier if self.stock.bags else None
-        return replace(added.vision, close_up=False) if added else VisionSettings()
+        return VisionSettings(added.vision.region, added.vision.box) if added else VisionSettings()
 
     def __enter__(self) -> "Sitting":
         arguments = self.arguments

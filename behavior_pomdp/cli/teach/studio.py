@@ -17,13 +17,13 @@ from behavior_pomdp.cli.teach.keyboard import ENTER, Keyboard
 from behavior_pomdp.cli.teach.terminal import Terminal
 from behavior_pomdp.errors import InputError, SetupError
 from behavior_pomdp.nodes.support.capture import Capture, is_device
-from behavior_pomdp.storage.media.pictures import to_grey
 from behavior_pomdp.teaching.inbox import Inbox, Shot
 from behavior_pomdp.teaching.learner import result_of
 from behavior_pomdp.teaching.prompt import Prompt
 from behavior_pomdp.teaching.watcher import Sight, Watcher
-from behavior_pomdp.vision.features import Features
-from behavior_pomdp.vision.overlay import annotate
+from behavior_pomdp.vision.features import Scene
+from behavior_pomdp.vision.overlay import annotate, mirror_image
+from behavior_pomdp.vision.sampling import to_grey
 
 if TYPE_CHECKING:
     from behavior_pomdp.cli.teach.window import Window
@@ -54,7 +54,7 @@ class Studio(ExitStack):
         self._capture = None if camera is None else _open_camera(camera)
         self._window: Window | None = None
         self._keys: deque[str] = deque()
-        self._seen: tuple[Shot, Picture, Features] | None = None
+        self._seen: tuple[Shot, Picture, Scene] | None = None
         self._seen_at, self._fresh, self._refusal = time.monotonic(), False, ""
 
     def __enter__(self) -> "Studio":
@@ -84,7 +84,7 @@ class Studio(ExitStack):
             def deliver() -> None:
                 if newest := capture.take():
                     stamp, picture = newest
-                    self.inbox.put(Shot(stamp, lambda: to_grey(picture), lambda: picture))
+                    self.inbox.put(Shot(stamp, lambda: picture))
 
             capture.start(deliver)
             self.callback(capture.close)
@@ -99,14 +99,12 @@ class Studio(ExitStack):
         try:
             if self._seen and shot.stamp == self._seen[0].stamp:
                 raise InputError("the camera repeats one stamp")
-            grey = shot.grey()
+            picture = shot.decode()
         except InputError as error:
             self._refusal = str(error)
             return None
-        sight = self.watcher.step(grey, shot.stamp)
-        # Flow is not measured on every picture of a fast camera, and the arrows would flicker.
-        features = self._seen[2] if self._seen and not sight.features.interval else sight.features
-        self._seen, self._seen_at = (shot, grey, features), time.monotonic()
+        sight = self.watcher.step(picture, shot.stamp)
+        self._seen, self._seen_at = (shot, picture, sight.scene), time.monotonic()
         self._fresh, self._refusal = True, ""
         return sight
 
@@ -172,19 +170,24 @@ class Studio(ExitStack):
     def _plain(self) -> tuple[Picture, Floats]:
         """The grey picture and the region's box, as in a mirror."""
         assert self._seen
-        _, grey, features = self._seen
-        flip = not self.mirrored
-        box = features.box
+        _, picture, scene = self._seen
+        grey, flip = to_grey(picture), not self.mirrored
+        box = scene.subjects[0].box if scene.subjects else np.array([0.0, 0.0, 1.0, 1.0])
         if flip != self.watcher.flip:
             box = box * (-1, 1, -1, 1) + (1, 0, 1, 0)
         return np.ascontiguousarray(grey[:, ::-1]) if flip else grey, box
 
     def _annotated(self) -> Picture:
-        """The colour picture with the region and the flow, as in a mirror."""
+        """The picture with the operator and any belief, as in a mirror."""
         assert self._seen
-        shot, _, features = self._seen
-        drawn = annotate(shot.colour(), features, flip=self.watcher.flip)
-        return drawn if self.watcher.flip != self.mirrored else np.ascontiguousarray(drawn[:, ::-1])
+        _, picture, scene = self._seen
+        watcher, bars, caption = self.watcher, [], ""
+        if watcher.model and watcher.decider:
+            bars = watcher.model.named(watcher.decider.belief.probabilities)
+            caption = str(watcher.decider.policy.hesitation or "")
+        if watcher.flip == self.mirrored:
+            scene = mirror_image(scene)
+        return annotate(picture, scene, bars, caption, flip=not self.mirrored)
 
 
 def _open_camera(camera: str) -> Capture:

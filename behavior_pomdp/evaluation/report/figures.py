@@ -82,7 +82,12 @@ def arm_figures(hmm: CoupledHMM, blocks: Sequence[Block], poses: Sequence[int]) 
     for number, state in enumerate(poses, 1):
         strokes = "M-11 0H11L8 34H-8Z M0 -6a7 7 0 1 1 .1 0"
         for outwards, elbow, wrist in zip((22, -22), elbows, wrists, strict=True):
-            joints = (0.5, 0), elbow[state, :2], wrist[state, :2], wrist[state, :2] + 0.3 * wrist[state, 3:]
+            joints = (
+                (0.5, 0),
+                elbow[state, :2],
+                wrist[state, :2],
+                wrist[state, :2] + 0.3 * wrist[state, 3:],
+            )
             strokes += "M" + "L".join(f"{outwards * x:.1f} {22 * y:.1f}" for x, y in joints)
         lines, label = tag("path", d=strokes, class_="arrows"), f"pose of state {number}"
         figures.append(tag("svg", lines, viewBox="-56 -56 112 112", role="img", aria_label=label))

@@ -60,7 +60,8 @@ def _overview(model: GestureModel, title: str) -> Iterator[Element]:
     yield _note(
         "Task ",
         name(facts["task"]),
-        f". Front end: {model.vision.front_end}. The region {region[model.vision.region]}. Taught on "
+        f". Front end: {model.vision.front_end}. "
+        f"The region {region[model.vision.region]}. Taught on "
         f"{'mirrored' if model.mirrored else 'unmirrored'} pictures"
         f"{' of a hand held close' if model.vision.close_up else ''}.",
     )

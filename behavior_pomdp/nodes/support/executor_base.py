@@ -39,6 +39,9 @@ class ExecutorNode(HostedNode):
         self.driver = Driver(driving_settings(self.values))
         self.fingerprint = ""
         """Of the model that decides, if one does."""
+        self.operator: int | None = None
+        self.held_back = ""
+        """For the status: who alone may command, and why a movement was not obeyed."""
         self.facts: dict[str, object] = {}
         """A subclass's additions to the diagnostics."""
         self.guarded = not self.driver.settings.require_watchdog
@@ -165,6 +168,8 @@ class ExecutorNode(HostedNode):
             command_topic=self._commands.topic,
             stamped=self._commands.stamped,
             frame_id=self.values["frame_id"],
+            operator_identity=-1 if self.operator is None else self.operator,
+            held_back=self.held_back,
         )
         # The watchdog hears first, so that no command is ever unguarded.
         self._statuses.publish(self._status)

@@ -8,6 +8,7 @@ import difflib
 import math
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -18,6 +19,7 @@ from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.storage.companion import companion_of
+from behavior_pomdp.storage.model_header import camera_mirrored, read_model_header
 from behavior_pomdp.storage.text import suggestion
 from behavior_pomdp.storage.typed import Section, check_keys, read_yaml
 
@@ -101,12 +103,17 @@ class Parameters:
         return Parameters([*self._words, "-p", f"model:='{model}'"])
 
     def _add_companion(self, after: int) -> None:
-        """What `teach` left beside the model counts for less than anything the user gives."""
+        """What `teach` left in and beside the model counts for less than anything the user gives."""
         model = next(filter(None, (self.of(kind)["model"] for kind in reversed(NODES))), "")
-        if model and (path := companion_of(Path(model).expanduser())).is_file():
-            self._layers, given = self._layers[:after], self._layers[after:]
+        if not model:
+            return
+        self._layers, given = self._layers[:after], self._layers[after:]
+        with suppress(InputError):  # The node that opens the model says what is wrong with it.
+            if camera_mirrored(read_model_header(Path(model).expanduser())):
+                self._layers.append(_Layer(f"{_EVERY_NODE}/camera_tracker", {"mirrored": True}))
+        if (path := companion_of(Path(model).expanduser())).is_file():
             self._add_file(path)
-            self._layers += given
+        self._layers += given
 
     def _add_file(self, path: Path) -> None:
         root = read_yaml(path)

@@ -12,7 +12,8 @@ from behavior_pomdp.storage.bags import take_protocol as protocol
 from behavior_pomdp.storage.bags.pictures import COMPRESSED_IMAGE
 from behavior_pomdp.storage.bags.reader import NANOSECONDS
 from behavior_pomdp.storage.bags.writer import BagWriter, make_header, make_message
-from behavior_pomdp.storage.media.pictures import reduced, to_grey
+from behavior_pomdp.storage.media.pictures import reduced
+from behavior_pomdp.vision.sampling import to_grey
 
 _LONGEST_SIDE = 1280
 _JPEG_QUALITY = 95

@@ -7,7 +7,8 @@ from behavior_pomdp.arrays import Picture
 from behavior_pomdp.storage.bags.pictures import decode_pictures, find_picture_topic
 from behavior_pomdp.storage.bags.reader import Bag, is_bag
 from behavior_pomdp.storage.media.clips import read_clip
-from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey, to_grey
+from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
+from behavior_pomdp.vision.sampling import to_grey
 
 
 def read_pictures(

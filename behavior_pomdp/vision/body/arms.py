@@ -82,7 +82,10 @@ class Arms:
         self.speed = float((known[WRISTS] * abs(hand)).max())
         # An upper arm that points away from the body shows a lift even if the hand is out of view.
         upper = places[ELBOWS] - places[SHOULDERS]
-        lifts = known[WRISTS] * abs(places[WRISTS] - _HANGING), known[ELBOWS] * 2 * abs(upper - 0.17 - 0.75j)
+        lifts = (
+            known[WRISTS] * abs(places[WRISTS] - _HANGING),
+            known[ELBOWS] * 2 * abs(upper - 0.17 - 0.75j),
+        )
         self.lift = float(np.max(lifts[0] + (1 - known[WRISTS]) * lifts[1]))
         return np.column_stack(columns).ravel(), confidence.ravel()
 

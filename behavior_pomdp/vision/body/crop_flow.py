@@ -55,10 +55,10 @@ class CropFlow:
         zoom = pixels / abs(self._crop.up)
         places = (skeleton.places[ARMS] - self._crop.centre) * zoom + (pixels - 1) * (0.5 + 0.5j)
         starts = places.astype(np.complex64).view(np.float32).reshape(-1, 1, 2)
-        ends, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+        ends, found, _ = cv2.calcOpticalFlowPyrLK(
             old, new, starts, None, winSize=(9, 9), maxLevel=2, criteria=_CRITERIA
         )
-        shifts = np.zeros(len(skeleton.places), complex)
+        shifts = np.zeros_like(skeleton.places)
         trusted = found.ravel() * (skeleton.visibility[ARMS] > 0.5)
         shifts[ARMS] = (ends - starts).view(np.complex64).ravel() * trusted
         # One shoulder alone may be carried off by the arm that passes it.
@@ -80,7 +80,9 @@ class CropFlow:
         precision, information = project_flow(flow, mask / (mask.sum() + 1e-3), self._basis)
         unit = interval * PATCH / side  # Patch pixels that a shoulder width a second moves.
         speeds = np.array(flutter) * side / pixels / interval
-        return Movement(shifts / zoom, stirring, speeds, precision * unit**2, information * unit)
+        return Movement(
+            np.asarray(shifts / zoom), stirring, speeds, precision * unit**2, information * unit
+        )
 
     def _cut(self, picture: Picture) -> Picture:
         return to_grey(self._crop.cut(picture, self._settings.crop_pixels))
@@ -99,7 +101,9 @@ def _changed_share(old: Picture, new: Picture) -> float:
 
 
 @kernel
-def _normal_flow(old: Picture, new: Picture, place: complex, shift: complex, radius: float) -> float:
+def _normal_flow(
+    old: Picture, new: Picture, place: complex, shift: complex, radius: float
+) -> float:
     """Σ |f_t + ∇f·shift|·|∇f| / Σ |∇f|² round `place`: pixels moved beyond `shift`."""
     moved = texture = 0.0
     top, left = max(int(place.imag - radius), 1), max(int(place.real - radius), 1)
@@ -115,7 +119,7 @@ def _normal_flow(old: Picture, new: Picture, place: complex, shift: complex, rad
 
 @kernel
 def _limb_mask(places: Places, radius: float) -> Floats:
-    """(GRID, GRID) from 0 to 1: nearness to the keypoints, so that the room's flow counts little."""
+    """(GRID, GRID) nearness to the keypoints, up to 1, so that the room's flow counts little."""
     mask = np.zeros((GRID, GRID), np.float32)
     for y in range(GRID):
         for x in range(GRID):

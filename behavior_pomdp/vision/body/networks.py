@@ -181,7 +181,7 @@ def _pruned(content: bytes, outputs: Sequence[int]) -> bytes:
 
 
 def _refined(points: Floats, heatmaps: Floats) -> Floats:
-    """Move each of the (n, 2) points to the centroid of its heatmap round it, if that has a peak."""
+    """Move each of the (n, 2) points to the centroid of its heatmap nearby, if that has a peak."""
     size = len(heatmaps)
     x, y = (np.floor(points * size).astype(int)[..., None] + _HEATMAP_WINDOW).transpose(1, 0, 2)
     x, y = x[:, None, :], y[:, :, None]

@@ -99,7 +99,8 @@ class Person:
     def measure(self, shape: tuple[int, ...], time: float) -> Features:
         """The features in a picture of this shape, after `carry`, `correct` or both."""
         skeleton, size = self.skeleton, np.array([shape[1], shape[0]])
-        flutter, flow = np.zeros(2), (0 * self.features.precision, 0 * self.features.information)
+        flutter: Floats = np.zeros(2)
+        flow = 0 * self.features.precision, 0 * self.features.information
         if self._interval:
             flutter, flow = self._movement.flutter, self._movement[3:]
         values, confidence = self.arms.step(skeleton, flutter, self._interval)

@@ -33,7 +33,9 @@ class Search:
         y, x = (np.indices(_THUMBNAIL[::-1]).reshape(2, -1) + 0.5) / [[48], [64]]
         offsets = np.array([x * columns + 1j * y * rows - w.centre for w in self._windows])
         halves = np.array([[abs(window.up) / 2] for window in self._windows])
-        self._covers = (np.maximum(abs(offsets.real), abs(offsets.imag)) < halves).astype(np.float32)
+        self._covers = (np.maximum(abs(offsets.real), abs(offsets.imag)) < halves).astype(
+            np.float32
+        )
         self._due = 1 + 1 / _SWEEP_TIME
         self._old: Picture | None = None
         self._waited = np.inf

@@ -32,7 +32,7 @@ _LEAST_RADIUS = 6.0
 
 
 class FlowTracker:
-    """A `Tracker` with one subject, the operator, unless they are lost. `flip` swaps left and right first."""
+    """A `Tracker` with one subject, unless they are lost. `flip` swaps left and right first."""
 
     def __init__(self, settings: VisionSettings, flip: bool = False) -> None:
         # On pictures this small, OpenCV's workers spin for longer than they work.

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from behavior_pomdp.displays.evidence import Evidence
 
 from behavior_pomdp import api, training
 from behavior_pomdp.cli.main import main
-from behavior_pomdp.displays.evidence import Evidence
 from behavior_pomdp.experiments.footage import log_likelihoods, measured
 from behavior_pomdp.pipeline import make_belief_updater, make_policy
 from behavior_pomdp.sim.operator import GeneratedOperator

@@ -2,9 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
+from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, SIZE, Paths
 
 from behavior_pomdp.displays.chains import Chains, forward_backward
-from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, SIZE, Paths
 
 
 def random_chains(rng, poses, motions):

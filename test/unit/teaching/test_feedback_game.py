@@ -7,13 +7,13 @@ from behavior_pomdp.decision.policy import Decision
 from behavior_pomdp.pipeline import Pipeline
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.bags.takes import Trial, read_takes
-from behavior_pomdp.storage.media.pictures import to_grey
 from behavior_pomdp.teaching.answers import Answers
 from behavior_pomdp.teaching.corrections import Corrections
 from behavior_pomdp.teaching.exploring import chances
 from behavior_pomdp.teaching.watcher import Watcher
 from behavior_pomdp.training import fit, read_footage, train
 from behavior_pomdp.training.extraction import Footage, Recording
+from behavior_pomdp.vision.sampling import to_grey
 from support.teaching_game import Player, load_clips, play
 
 ACTIONS = ["forward", "left", "right", "stop"]

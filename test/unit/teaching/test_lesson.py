@@ -7,11 +7,11 @@ from behavior_pomdp.errors import InputError
 from behavior_pomdp.evaluation import Evaluation, Verdict
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.bags.takes import read_takes
-from behavior_pomdp.storage.media.pictures import to_grey
 from behavior_pomdp.teaching.lesson import Lesson
 from behavior_pomdp.teaching.plan import action_names, cues_for, first_cues
 from behavior_pomdp.teaching.verdict import verdict_on, weak_actions
 from behavior_pomdp.teaching.watcher import Watcher
+from behavior_pomdp.vision.sampling import to_grey
 
 
 class Pupil:

@@ -2,7 +2,6 @@ import cv2
 import numpy as np
 import pytest
 
-from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.flow.camera import measure_camera
 from behavior_pomdp.vision.flow.tracker import Tracker
 from behavior_pomdp.vision.optical_flow import (
@@ -13,6 +12,7 @@ from behavior_pomdp.vision.optical_flow import (
     project_flow,
 )
 from behavior_pomdp.vision.sampling import build_pyramid, shrink
+from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.zernike import zernike_basis
 
 EVERYWHERE = np.ones((GRID, GRID), np.float32)

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from behavior_pomdp.sim.operator import GeneratedOperator
-from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.flow.attention import Attention
 from behavior_pomdp.vision.flow.camera import CameraChange
 from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.vision.settings import VisionSettings
 
 FPS = 15
 

@@ -26,13 +26,13 @@ class Operator:
             self._active_at = time
         over = time - self._seen_at > ABSENCE or time - self._active_at > SILENCE
         if self.identity is not None and over:
-            self.identity, self._freed_at = None, time
+            self.identity, self._freed_at = None, self._seen_at
         self.lost = not present if self.identity is None else self.identity not in present
 
     def heeds(self, identity: int, onset: float = math.inf) -> bool:
         """Whether this subject may command, with a gesture that began at `onset`."""
         # An arm that was raised while somebody else had the robot is no command now.
-        free = self.identity is None and onset > self._freed_at - 1.0
+        free = self.identity is None and onset > self._freed_at
         return identity == self.identity or free
 
     def obeyed(self, time: float, identity: int) -> None:

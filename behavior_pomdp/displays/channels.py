@@ -18,8 +18,7 @@ from behavior_pomdp.compiled import kernel
 from behavior_pomdp.displays.gaussians import Gaussians, Moments, quadratic_terms
 from behavior_pomdp.displays.ticks import Ticks
 
-OUTLIERS = 0.02
-"""ε: share of ticks that come from the broad Gaussian. It bounds what one bad channel costs."""
+_TAIL_WIDTH, _TAIL_SHARE = 6.0, 0.05
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,17 @@ class Channel:
     """Exponent on the likelihood, below 1 as ticks and channels are far from independent."""
     dynamic: bool
     """Whether the dynamics chain X emits it, or else the configuration chain W."""
+    outliers: float = 0.02
+    """ε: share of ticks that come from the broad Gaussian. It bounds what one bad channel costs."""
+    near_width: float = 1.0
+    near_outliers: float = 0.02
+    """The multiple of its covariance, and the ε, that a state has in a near miss."""
+
+    @cached_property
+    def baseline(self) -> Gaussians:
+        """The broad Gaussian and its tail, without which a wild tick would favour any wide state."""
+        widths = np.array([1.0, _TAIL_WIDTH])[:, None, None]
+        return Gaussians(np.repeat(self.broad.means, 2, axis=0), widths * self.broad.covariances)
 
 
 @dataclass(frozen=True)
@@ -69,13 +79,18 @@ class Sequences:
         known = np.vstack([np.ones(len(self.ticks)), self.ticks.confidence.T])
         return np.array([[channel.trust] for channel in self.channels]) * known
 
-    def log_gains(self, index: int, states: Gaussians) -> Floats:
-        """(T, states) log(state / broad) in one channel."""
-        return self._logs(index, states) - self._broad[index]
+    def logs(self, index: int, states: Gaussians) -> Floats:
+        """(T, states) log-likelihoods in one channel, up to a term that all states share."""
+        if index:
+            return states.log_density(self._terms[index - 1])
+        return states.log_evidence(self.ticks.precision, self.ticks.information)
 
     def log_ratios(self, index: int, states: Gaussians) -> Floats:
         """(T, states) the log of the module's `ratio` in one channel."""
-        return robust_ratios(self.log_gains(index, states), self.trust[index], OUTLIERS)
+        logs, outliers = self.logs(index, states), self.channels[index].outliers
+        total = np.zeros(logs.shape)
+        add_log_ratios(total, logs, 0, self._baselines[index], self.trust[index], outliers)
+        return total
 
     def by_chain(self, logs: Sequence[Floats]) -> tuple[Floats, Floats]:
         """Sum one (T, states) array a channel into (T, X) and (T, W)."""
@@ -101,24 +116,25 @@ class Sequences:
         return [quadratic_terms(np.ascontiguousarray(block)) for block in self._blocks]
 
     @cached_property
-    def _broad(self) -> list[Floats]:
-        return [self._logs(index, channel.broad) for index, channel in enumerate(self.channels)]
-
-    def _logs(self, index: int, states: Gaussians) -> Floats:
-        if index:
-            return states.log_density(self._terms[index - 1])
-        return states.log_evidence(self.ticks.precision, self.ticks.information)
+    def _baselines(self) -> list[Floats]:
+        return [self.logs(index, channel.baseline) for index, channel in enumerate(self.channels)]
 
 
 @kernel
-def robust_ratios(gains: Floats, trust: Floats, outliers: float) -> Floats:
-    """log[(1 − ε)·exp(trust · gain) + ε], for (T, states) gains and (T,) trust."""
-    out = np.zeros(gains.shape)
-    for t in range(gains.shape[0]):
-        for state in range(gains.shape[1] if trust[t] else 0):
-            power = trust[t] * gains[t, state]
+def add_log_ratios(
+    total: Floats, logs: Floats, first: int, baseline: Floats, trust: Floats, outliers: float
+) -> None:
+    """Add log[(1 − ε)·(state / broad)^trust + ε] to the (T, states) `total`.
+
+    The states are the columns of `logs` from `first`. The last two columns of `baseline` are the
+    log-likelihoods of `Channel.baseline`, and `trust` is (T,).
+    """
+    for t in range(len(total)):
+        body, tail = baseline[t, -2] + np.log(1 - _TAIL_SHARE), baseline[t, -1] + np.log(_TAIL_SHARE)
+        broad = np.logaddexp(body, tail)
+        for state in range(total.shape[1] if trust[t] else 0):
+            power = trust[t] * (logs[t, first + state] - broad)
             if power > 30:
-                out[t, state] = power + np.log(1 - outliers)
+                total[t, state] += power + np.log(1 - outliers)
             else:
-                out[t, state] = np.log((1 - outliers) * np.exp(power) + outliers)
-    return out
+                total[t, state] += np.log((1 - outliers) * np.exp(power) + outliers)

@@ -6,7 +6,7 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.displays.chains import Chains, Posterior, forward_backward
-from behavior_pomdp.displays.channels import OUTLIERS, Channel, Sequences
+from behavior_pomdp.displays.channels import Channel, Sequences
 from behavior_pomdp.displays.gaussians import Gaussians
 from behavior_pomdp.displays.weighting import StatePrior
 from behavior_pomdp.vision.settings import Mirror
@@ -101,7 +101,7 @@ class Priors:
         updated = []
         for index, channel in enumerate(sequences.channels):
             # A tick teaches a state only as far as it is no outlier, and as far as it is trusted.
-            shares = (1 - OUTLIERS * np.exp(-ratios[index])) * sequences.trust[index, :, None]
+            shares = (1 - channel.outliers * np.exp(-ratios[index])) * sequences.trust[index, :, None]
             shares *= posterior.motion if channel.dynamic else posterior.pose
             states = model.states[index]
             seen = sequences.moments(index, states, shares)

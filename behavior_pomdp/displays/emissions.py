@@ -2,7 +2,7 @@
 
 A tick says whether the subject is active, with the doubt `a`, and if so what they do:
 
-    L(state) = a · q · R^τ + (1 − a) · (1 − q)
+    L(state) = a · q · R^(τ·a) + (1 − a) · (1 − q)
 
 q is P(active | state). R is the likelihood ratio of the features to the broad Gaussians: 1 for rest
 and for ordinary movement, and Σ P(W, X | phase) · ratio(W) · ratio(X) for a phase of a gesture.
@@ -15,18 +15,19 @@ a posture that is merely nearer to it than to anything else never adds up to a c
 import numpy as np
 
 from behavior_pomdp.arrays import Floats
-from behavior_pomdp.displays.channels import OUTLIERS, Sequences, robust_ratios
+from behavior_pomdp.compiled import kernel
+from behavior_pomdp.displays.channels import Sequences, add_log_ratios
 from behavior_pomdp.displays.gaussians import Gaussians
-from behavior_pomdp.displays.phases import END, STROKE
+from behavior_pomdp.displays.phases import END, PHASES, STROKE
 from behavior_pomdp.displays.repertoire import Repertoire
 from behavior_pomdp.displays.ticks import Ticks
 
 REST, ORDINARY, NEAR_MISSES = 0, 1, 2
 """Columns. The near misses, one a variant, are followed by each variant's phases."""
 _ACTIVE_AT_REST, _ACTIVE_OTHERWISE = 0.02, 0.9
-_NEAR_WIDTH = 2.0
-_NEAR_OUTLIERS = 0.2
-_TEMPER = 1.0
+_TEMPER = 0.75
+"""τ. Each tick repeats much of the one before."""
+_AT_REST = 0.03
 _TURNED_AWAY = 0.05
 """Likelihood of a gesture, beside that of ordinary movement, while the subject is turned away."""
 
@@ -37,45 +38,69 @@ class Emissions:
     def __init__(self, repertoire: Repertoire) -> None:
         self._channels = repertoire.channels
         models = [variant.model for variant in repertoire.variants]
-        by_channel = zip(*(model.states for model in models), strict=True)
-        self._states = [Gaussians.joined(own) for own in by_channel]
-        self._wide = [Gaussians(s.means, _NEAR_WIDTH * s.covariances) for s in self._states]
+        self._states: list[Gaussians] = []
+        """For each channel: all variants' states, any wider copies of them, and the baseline."""
+        for index, channel in enumerate(self._channels):
+            own = Gaussians.joined([model.states[index] for model in models])
+            wide = [Gaussians(own.means, channel.near_width * own.covariances)]
+            parts = [own, *wide * (channel.near_width != 1), channel.baseline]
+            self._states.append(Gaussians.joined(parts))
         self._occupancy = np.array([phases.occupancy for phases in repertoire.phases])
         self._near_occupancy = self._occupancy[:, STROKE:END].mean(axis=1, keepdims=True)
-        own = np.ravel([phases.activity for phases in repertoire.phases])
+        own_activity = np.ravel([phases.activity for phases in repertoire.phases])
         background = [_ACTIVE_AT_REST, *[_ACTIVE_OTHERWISE] * (1 + len(models))]
-        self._active = np.concatenate([background, own])
+        self._active = np.concatenate([background, own_activity])
 
     def __call__(self, ticks: Ticks) -> Floats:
         """(T, 2 + variants · (1 + PHASES)) log-likelihoods."""
-        activity = ticks.activity[:, None]
-        logs = np.zeros((len(ticks), len(self._active)))
+        activity, variants = ticks.activity, len(self._occupancy)
+        logs = np.zeros((len(ticks), NEAR_MISSES + variants * (1 + PHASES)))
         # Rest is most of the time, and needs no Gaussians.
-        if activity.max() > 0.01:
-            sequences = Sequences.of([ticks], self._channels)
-            near = self._mixed(sequences, self._wide, _NEAR_OUTLIERS, self._near_occupancy)
-            exact = self._mixed(sequences, self._states, OUTLIERS, self._occupancy)
-            logs[:, NEAR_MISSES:] = _TEMPER * np.hstack([near, exact]) * activity
-        logs = np.logaddexp(
-            logs + np.log(activity * self._active + 1e-300),
-            np.log1p(-activity + 1e-16) + np.log1p(-self._active),
-        )
-        turned = ticks.facing < 0.5
-        logs[turned, NEAR_MISSES:] = logs[turned, ORDINARY, None] + np.log(_TURNED_AWAY)
-        return np.asarray(logs)
+        if activity.max() > _AT_REST:
+            exact, near = self._by_chain(Sequences.of([ticks], self._channels))
+            _mix(logs, NEAR_MISSES, self._near_occupancy, *near)
+            _mix(logs, NEAR_MISSES + variants, self._occupancy, *exact)
+        _weigh(logs, activity, ticks.facing, self._active)
+        return logs
 
-    def _mixed(
-        self, sequences: Sequences, states: list[Gaussians], outliers: float, occupancy: Floats
-    ) -> Floats:
-        """(T, variants · phases) log R, for a (variants, phases, W, X) occupancy."""
-        ratios = [
-            robust_ratios(sequences.log_gains(index, own), sequences.trust[index], outliers)
-            for index, own in enumerate(states)
-        ]
-        shape = len(sequences.ticks), len(occupancy), -1
-        motion, pose = (logs.reshape(shape) for logs in sequences.by_chain(ratios))
-        peaks = [logs.max(axis=2, keepdims=True) for logs in (motion, pose)]
-        motion, pose = np.exp(motion - peaks[0]), np.exp(pose - peaks[1])
-        joint = (pose[..., None] * motion[:, :, None]).reshape(shape).transpose(1, 0, 2)
-        mixed = joint @ occupancy.reshape(*occupancy.shape[:2], -1).transpose(0, 2, 1)
-        return np.asarray(np.log(mixed.transpose(1, 0, 2)) + sum(peaks)).reshape(shape[0], -1)
+    def _by_chain(self, sequences: Sequences) -> list[list[Floats]]:
+        """For gestures and for near misses, the (T, variants · states) log ratios of W and of X."""
+        variants, _, *sizes = self._occupancy.shape
+        exact, near = ([np.zeros((len(sequences.ticks), variants * n)) for n in sizes] for _ in "ab")
+        for index, (channel, trust) in enumerate(zip(self._channels, sequences.trust, strict=True)):
+            if trust.any():
+                logs, chain = sequences.logs(index, self._states[index]), int(channel.dynamic)
+                wide = logs.shape[1] - 2 - near[chain].shape[1]
+                add_log_ratios(exact[chain], logs, 0, logs, trust, channel.outliers)
+                add_log_ratios(near[chain], logs, wide, logs, trust, channel.near_outliers)
+        return [exact, near]
+
+
+@kernel
+def _mix(logs: Floats, first: int, occupancy: Floats, pose: Floats, motion: Floats) -> None:
+    """Write log R from column `first` on, for a (variants, phases, W, X) occupancy."""
+    variants, phases, nw, nx = occupancy.shape
+    for t in range(len(logs)):
+        for v in range(variants):
+            own_pose, own_motion = pose[t, v * nw : (v + 1) * nw], motion[t, v * nx : (v + 1) * nx]
+            peak = own_pose.max() + own_motion.max()
+            poses, motions = np.exp(own_pose - own_pose.max()), np.exp(own_motion - own_motion.max())
+            for phase in range(phases):
+                total = 0.0
+                for w in range(nw):
+                    for x in range(nx):
+                        total += occupancy[v, phase, w, x] * poses[w] * motions[x]
+                logs[t, first + v * phases + phase] = np.log(total) + peak
+
+
+@kernel
+def _weigh(logs: Floats, activity: Floats, facing: Floats, active: Floats) -> None:
+    """Turn log R into log L, in place. The features of a subject who is hardly active count less."""
+    for t in range(len(logs)):
+        a = activity[t]
+        for state in range(len(active)):
+            power = min(_TEMPER * a * logs[t, state], 300.0) if a > _AT_REST else 0.0
+            q = active[state]
+            logs[t, state] = np.log(a * q * np.exp(power) + (1 - a) * (1 - q) + 1e-300)
+            if facing[t] < 0.5 and state >= NEAR_MISSES:
+                logs[t, state] = logs[t, ORDINARY] + np.log(_TURNED_AWAY)

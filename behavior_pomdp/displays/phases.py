@@ -1,8 +1,8 @@
 """How a gesture unfolds: a left-to-right chain of phases, each a mixture of the HMM's states.
 
-Two phases of onset lead to three of the stroke. With the hold the gesture has been shown, and
-after it comes the end. A lifted hand is in the stroke once it has arrived. Any other movement is
-divided by the distance that it has covered.
+Two phases of onset lead to three of the stroke. With the first of three phases of the hold the
+gesture has been shown, and after them comes the end. A lifted hand is in the stroke once it has
+arrived. Any other movement is divided by the distance that it has covered.
 """
 
 from collections.abc import Sequence
@@ -16,11 +16,12 @@ from behavior_pomdp.displays.channels import Sequences
 from behavior_pomdp.displays.coupled import CoupledHMM
 from behavior_pomdp.displays.ticks import Ticks
 
-STROKE, HOLD, END, PHASES = 2, 5, 6, 7
+STROKE, HOLD, END, PHASES = 2, 5, 8, 9
 """The first phase of each part after the onset, and their number."""
 PHASE_TABLES = ("occupancy", "steps", "activity")
-_DISTANCES = np.array([0.1, 0.2, 0.35, 0.5, 0.65, 0.9])
-"""Share of a movement's distance at which each phase gives way to the next."""
+_SHOWN_SHARE, _SHOWN_TICKS = 0.45, 8
+"""A movement is shown after this share of its distance, or after so many ticks if that is less."""
+_END_SHARE = 0.9
 _FASTEST = 24.0
 """`Ticks.speed` beyond which a tick adds no more distance."""
 _NEIGHBOURS, _EVERYWHERE = 0.3, 0.05
@@ -54,7 +55,7 @@ class Phases:
         joint = [chains.first_pose[:, None] * chains.first_motion]
         for _ in range(length - 1):
             joint.append(np.einsum("wx,wxv,vxy->vy", joint[-1], *chains.tables[2:]))
-        labels = np.searchsorted(_DISTANCES, (np.arange(length) + 0.5) / length)
+        labels = _by_distance(np.ones(length))
         return cls._counted([labels], np.array(joint), np.full(length, 0.9))
 
     @classmethod
@@ -79,8 +80,14 @@ def _labels(take: Ticks) -> Integers:
     """(T,) the phase of each tick of a trimmed take."""
     ticks = np.arange(len(take))
     if held := take.held():
-        stroke = held.start + np.arange(HOLD - STROKE + 1) * min(1, (held.stop - held.start) / 4)
-        return np.searchsorted([held.start / 2, *stroke, held.stop], ticks, side="right")
+        stroke = held.start + np.arange(HOLD - STROKE) * min(1, (held.stop - held.start) / 4)
+        hold = np.linspace(2 * stroke[-1] - stroke[-2], held.stop, END - HOLD + 1)
+        return np.searchsorted([held.start / 2, *stroke, *hold], ticks, side="right")
     # Time alone would fail a quick operator, and path alone a distant one.
-    steps = np.sqrt(np.minimum(take.speed, _FASTEST)) * take.activity + 1e-6
-    return np.searchsorted(_DISTANCES, (np.cumsum(steps) - steps / 2) / steps.sum())
+    return _by_distance(np.sqrt(np.minimum(take.speed, _FASTEST)) * take.activity + 1e-6)
+
+
+def _by_distance(steps: Floats) -> Integers:
+    shown = min(_SHOWN_SHARE, _SHOWN_TICKS / len(steps))
+    bounds = [*np.arange(1, HOLD) * shown / HOLD, *np.linspace(shown, _END_SHARE, END - HOLD + 1)]
+    return np.searchsorted(bounds, (np.cumsum(steps) - steps / 2) / steps.sum())

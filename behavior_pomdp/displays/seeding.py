@@ -29,23 +29,27 @@ class Kind(NamedTuple):
     """As a multiple of its chain's trust."""
     floor: float
     """Variance added to the data's, so that a feature which never varied is not held to it."""
-    spread: float = 0.28
+    spread: float = 0.4
     """A state's expected covariance, as a share of that of all ticks."""
-    ticks: float = 8.0
+    ticks: float = 30.0
     """α: how many ticks that expectation is worth."""
     isotropy: float = 0.2
     """Share of the data's variance that is spread evenly, to cover directions that they lack."""
+    outliers: tuple[float, float] = (0.02, 0.02)
+    """`Channel.outliers` and `Channel.near_outliers`."""
+    near_width: float = 1.0
 
 
 KINDS = {
-    FLOW: Kind(1.0, 0.002),
+    FLOW: Kind(1.0, 0.002, outliers=(0.02, 0.6)),
     "shape": Kind(1.0, 0.01),
-    "edges": Kind(0.5, 0.001),
-    BODY: Kind(0.15, 0.002),
-    "elbow": Kind(1.0, 0.03),
-    "wrist": Kind(1.0, 0.03),
-    "hand": Kind(0.5, 0.02),
-    "velocity": Kind(0.5, 0.05),
+    "edges": Kind(0.25, 0.001),
+    BODY: Kind(0.15, 0.002, outliers=(0.2, 0.2)),
+    "elbow": Kind(0.35, 0.03, outliers=(0.02, 0.2), near_width=2.0),
+    "wrist": Kind(0.8, 0.03, outliers=(0.02, 0.2), near_width=2.0),
+    "hand": Kind(0.5, 0.02, outliers=(0.05, 0.2), near_width=2.0),
+    "velocity": Kind(0.35, 0.05, outliers=(0.05, 0.2), near_width=2.0),
+    "flutter": Kind(0.6, 0.05, outliers=(0.2, 0.2)),
 }
 """The flow channel goes by its front end's name."""
 
@@ -67,7 +71,7 @@ def shared_parts(
         even = kind.isotropy * np.trace(covariance) / d + kind.floor
         covariance = (1 - kind.isotropy) * covariance + even * np.eye(d)
         trust = kind.trust * trusts[not dynamic]
-        channels.append(Channel(Gaussians(centre[None], covariance[None]), trust, dynamic))
+        channels.append(Channel(Gaussians(centre[None], covariance[None]), trust, dynamic, kind.outliers[0], kind.near_width, kind.outliers[1]))
         # The mode of the inverse-Wishart is αΣ* / (α + d + 1).
         spread = kind.spread * covariance * (kind.ticks + d + 1) / kind.ticks
         priors.append(StatePrior(centre, spread, kind.ticks, 1.0, np.trace(covariance) / d))

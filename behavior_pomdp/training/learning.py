@@ -186,25 +186,17 @@ def _said(recording: Recording) -> str | None:
 def _usable(
     recordings: Sequence[Recording], pace: Pace
 ) -> tuple[tuple[Recording, ...], list[Ticks]]:
-    """Leave out takes without movement, or the robot would obey a person who stands still."""
-    kept, takes = [], []
-    for recording in recordings:
-        ticks = ticks_of(recording.features, pace)
-        if ticks is None:
-            continue
-        commanding = _said(recording) not in (None, NO_COMMAND)
-        if not commanding or (ticks.activity > 0.5).sum() >= _LEAST_TICKS:
-            kept.append(recording)
-            takes.append(ticks)
-    taught = {_said(recording) for recording in recordings} - {None, NO_COMMAND}
-    if missing := sorted(map(str, taught - {_said(recording) for recording in kept})):
+    """Those that are a tick long or more, with their ticks. Every action must show something."""
+    usable = [(r, ticks) for r in recordings if (ticks := ticks_of(r.features, pace))]
+    active = {_said(r) for r, ticks in usable if (ticks.activity > 0.5).sum() >= _LEAST_TICKS}
+    if missing := sorted(map(str, {*map(_said, recordings)} - active - {None, NO_COMMAND})):
         raise TrainingError(
             f"nothing moves in any take of {', '.join(missing)}: record 1 s or more of the "
             "gesture, in good light, with the hand in view"
         )
-    if not any(ticks.activity.max() > 0.5 for ticks in takes):
+    if not active:
         raise TrainingError("nothing moves in any take: record gestures with the hand in view")
-    return tuple(kept), takes
+    return tuple(recording for recording, _ in usable), [ticks for _, ticks in usable]
 
 
 def _feedback(task: Task, episodes: Episodes) -> Floats:

@@ -24,9 +24,12 @@ class BodySettings:
     """Between measurements of flow."""
     crop_side: float = 5.5
     crop_pixels: int = 128
-    moving_period: float = 0.2
-    standing_period: float = 1.5
-    """Between calls of the landmark network."""
+    travelling_period: float = 0.2
+    moving_period: float = 0.5
+    standing_period: float = 2.5
+    """Between calls of the landmark network: while a hand travels, while anything moves, and else."""
+    reach: float = 0.35
+    """A hand travels if flow has carried it this far, or the last call corrected it by as much."""
     stirring: float = 0.004
     """Share of the crop that must change for a person to count as moving."""
     shoulder_width: float = 0.33
@@ -65,7 +68,7 @@ class Mirror(NamedTuple):
     blocks: Integers
 
 
-ARM_BLOCKS = (Block("elbow", 3), Block("wrist", 5), Block("hand", 14), Block("velocity", 7, True))
+ARM_BLOCKS = (Block("elbow", 3), Block("wrist", 6), Block("hand", 14), Block("velocity", 6, True), Block("flutter", 1, True))
 """The body front end has these for the person's left arm, and then for their right."""
 
 

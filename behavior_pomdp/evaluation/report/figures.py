@@ -86,7 +86,7 @@ def arm_figures(hmm: CoupledHMM, blocks: Sequence[Block], poses: Sequence[int]) 
                 (0.5, 0),
                 elbow[state, :2],
                 wrist[state, :2],
-                wrist[state, :2] + 0.3 * wrist[state, 3:],
+                wrist[state, :2] + 0.3 * wrist[state, 3:5],
             )
             strokes += "M" + "L".join(f"{outwards * x:.1f} {22 * y:.1f}" for x, y in joints)
         lines, label = tag("path", d=strokes, class_="arrows"), f"pose of state {number}"

@@ -10,7 +10,7 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats, Picture, Places
 from behavior_pomdp.vision.body.networks import Crop, Networks
-from behavior_pomdp.vision.body.skeleton import ELBOWS, KNUCKLES, SHOULDERS, WRISTS, Skeleton
+from behavior_pomdp.vision.body.skeleton import ELBOWS, KNUCKLES, NOSE, SHOULDERS, WRISTS, Skeleton
 from behavior_pomdp.vision.settings import BodySettings
 
 _OUTWARDS = np.array([1.0, -1.0])
@@ -72,13 +72,16 @@ class Arms:
 
         pointing = places[KNUCKLES] - places[WRISTS]
         pointing /= abs(pointing) + 0.1
+        # Much ordinary movement touches the head, and few gestures do.
+        head = (skeleton.places[NOSE] + 0.15 * (skeleton.places[NOSE] - skeleton.neck))
+        apart = 1.5 * np.tanh(1.5 * abs(skeleton.places[KNUCKLES] - head) / skeleton.span)
         columns = [
             *(places[ELBOWS].real, places[ELBOWS].imag, skeleton.depths[ELBOWS]),
             *(places[WRISTS].real, places[WRISTS].imag, skeleton.depths[WRISTS]),
-            *(pointing.real, pointing.imag, self._hands, np.arcsinh(rates / _STILL)),
+            *(pointing.real, pointing.imag, apart, self._hands, np.arcsinh(rates / _STILL)),
         ]
         known = np.clip(2 * seen[:8] - 0.4, 0, 1)
-        confidence = np.array([known[ELBOWS], known[WRISTS], self._hands_seen, known[WRISTS]]).T
+        confidence = np.array([known[ELBOWS], known[WRISTS], self._hands_seen, *2 * [known[WRISTS]]]).T
         self.speed = float((known[WRISTS] * abs(hand)).max())
         # An upper arm that points away from the body shows a lift even if the hand is out of view.
         upper = places[ELBOWS] - places[SHOULDERS]

@@ -14,8 +14,11 @@ from behavior_pomdp.vision.sampling import to_grey
 from behavior_pomdp.vision.settings import VisionSettings
 from behavior_pomdp.vision.zernike import zernike_basis
 
-_CHANGE = 0.12
-"""Share of its brightness by which a pixel must change to have moved. Shadows drift more slowly."""
+_LIGHT_WINDOW = 9
+_DARK = np.float32(30)
+"""Grey levels added before dividing, so that noise in the dark is not magnified."""
+_CHANGE = 14
+"""Levels of the evened crop by which a pixel must change to have moved."""
 _LIMB_RADIUS = 0.35
 """Shoulder widths round a keypoint in which flow is the limb's own."""
 _CRITERIA = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
@@ -41,16 +44,25 @@ class CropFlow:
     def __init__(self, settings: VisionSettings) -> None:
         self._settings = settings.body
         self._basis = np.ascontiguousarray(zernike_basis(settings.flow_order, GRID).T, np.float32)
+        d = settings.flow_size
+        self._still = Movement(np.zeros(11, complex), 0.0, np.zeros(2), np.zeros((d, d)), np.zeros(d))
 
     def anchor(self, picture: Picture, skeleton: Skeleton) -> None:
         """Make this the picture to compare with."""
         self._crop = Crop(skeleton.neck, -1j * self._settings.crop_side * skeleton.span)
         self._old = self._cut(picture)
 
-    def measure(self, picture: Picture, skeleton: Skeleton, interval: float) -> Movement:
-        """The movement since the last picture, in which the keypoints were `skeleton`."""
+    def measure(self, picture: Picture, skeleton: Skeleton, interval: float, resting: bool = False) -> Movement:
+        """The movement since the last picture, in which the keypoints were `skeleton`.
+
+        If the person was `resting` and nothing has changed, no flow is computed.
+        """
         old, new = self._old, self._cut(picture)
         self._old = new
+        stirring = _changed_share(old, new)
+        if resting and stirring < self._settings.stirring / 4:
+            self._old = old  # So a slow movement adds up, until it shows.
+            return self._still
         pixels, side = self._settings.crop_pixels, self._settings.crop_side
         zoom = pixels / abs(self._crop.up)
         places = (skeleton.places[ARMS] - self._crop.centre) * zoom + (pixels - 1) * (0.5 + 0.5j)
@@ -66,7 +78,6 @@ class CropFlow:
         shifts[:] = np.where(np.append(trusted, [0, 0, 0]), shifts, torso)
         shifts[SHOULDERS] = torso
 
-        stirring = _changed_share(old, new)
         radius = _LIMB_RADIUS * pixels / side
         flutter = [_normal_flow(old, new, hand, torso, radius) for hand in places[KNUCKLES]]
         before, after = (
@@ -85,7 +96,19 @@ class CropFlow:
         )
 
     def _cut(self, picture: Picture) -> Picture:
-        return to_grey(self._crop.cut(picture, self._settings.crop_pixels))
+        """The crop in grey, divided by its local mean, which takes shadows and flicker out."""
+        grey = to_grey(self._crop.cut(picture, self._settings.crop_pixels))
+        return _evened(grey, np.asarray(cv2.blur(grey, (_LIGHT_WINDOW, _LIGHT_WINDOW))))
+
+
+@kernel
+def _evened(grey: Picture, local: Picture) -> Picture:
+    out = np.empty(grey.shape, np.uint8)
+    for y in range(grey.shape[0]):
+        for x in range(grey.shape[1]):
+            ratio = (np.float32(grey[y, x]) + _DARK) / (np.float32(local[y, x]) + _DARK)
+            out[y, x] = np.uint8(min(np.float32(128) * ratio, np.float32(255)))
+    return out
 
 
 @kernel
@@ -96,7 +119,7 @@ def _changed_share(old: Picture, new: Picture) -> float:
         for x in range(0, old.shape[1], 2):
             a = np.int32(old[y, x]) + old[y, x + 1] + old[y + 1, x] + old[y + 1, x + 1]
             b = np.int32(new[y, x]) + new[y, x + 1] + new[y + 1, x] + new[y + 1, x + 1]
-            changed += abs(a - b) > _CHANGE * max(a, b) + 16
+            changed += abs(a - b) > 4 * _CHANGE
     return 4 * changed / old.size
 
 

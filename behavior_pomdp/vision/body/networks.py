@@ -20,6 +20,8 @@ _ANCHOR_GRIDS = ((28, 2), (14, 2), (7, 6))
 """Cells along a side, and anchors a cell."""
 _BODY_MARGIN = 2.5
 """Side of the landmark network's crop, in distances from the hips to the top of the body."""
+_BRIGHT, _MOST_GAIN = 120.0, 4.0
+"""A crop whose highlights are darker than this grey level is brightened, by at most so much."""
 _LEAN = 0.3
 """Radians by which a crop may be turned. Left free, it can spin away where the head is cut off."""
 _HEATMAP_WINDOW = np.arange(-3, 4)
@@ -153,6 +155,10 @@ class _Network:
     def __call__(self, picture: Picture, crop: Crop) -> list[Floats]:
         order = cv2.COLOR_GRAY2RGB if picture.ndim == 2 else cv2.COLOR_BGR2RGB
         rgb = cv2.cvtColor(crop.cut(picture, self.size), order)
+        # The networks were trained on well-exposed pictures.
+        gain = _BRIGHT / max(float(np.sort(rgb[::16, ::16], axis=None)[-24]), _BRIGHT / _MOST_GAIN)
+        if gain > 1:
+            rgb = cv2.convertScaleAbs(cv2.blur(rgb, (3, 3)), alpha=1.5 * gain)
         np.multiply(rgb, (1 - self._low) / np.float32(255), out=self._input()[0])
         if self._low:
             self._input()[0] += self._low

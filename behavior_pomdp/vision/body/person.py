@@ -9,7 +9,7 @@ from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.vision.body.arms import Arms
 from behavior_pomdp.vision.body.crop_flow import CropFlow
 from behavior_pomdp.vision.body.networks import Crop, Landmarks
-from behavior_pomdp.vision.body.skeleton import HIPS, Skeleton
+from behavior_pomdp.vision.body.skeleton import ARMS, HIPS, Skeleton
 from behavior_pomdp.vision.features import Features
 from behavior_pomdp.vision.settings import VisionSettings
 
@@ -20,6 +20,7 @@ _WALKING = 2.0
 _LOG_SIZE = 0.2
 _LOG_COLOUR = 0.1
 _LOG_BRIGHTNESS = 0.4
+_RESTING = 0.2
 _BEARINGS = np.linspace(-0.35, 0.35, 5) + 1j * np.linspace(0.1, 1.3, 7)[:, None]
 """Where on the torso the clothes are sampled."""
 
@@ -47,7 +48,7 @@ class Person:
         self.features = replace(Features.blank(settings), identity=identity)
         self.skeleton, self.crop, self._clothes = sighting.skeleton, sighting.crop, sighting.clothes
         self.seen_at, self.hidden, self._missed = time, True, False
-        self._seen_neck, self._velocity = sighting.skeleton.neck, 0j
+        self._seen_neck, self._velocity, self._surprise = sighting.skeleton.neck, 0j, 0.0
 
     def mismatch(self, sighting: Sighting, time: float) -> float:
         """Squared Mahalanobis distance of a sighting, in place, size and clothes."""
@@ -64,16 +65,20 @@ class Person:
         if self._missed:
             return np.inf
         body = self._settings.body
+        period = body.moving_period if self._stirred else body.standing_period
+        # Flow keeps up with a hand that waves on the spot, and falls behind one that travels.
         # Somebody who is turned away gives no command, and only has to be kept in sight.
-        moving = body.moving_period * (1 if self.features.facing else 2)
-        period = moving if self._stirred else body.standing_period
+        reach = abs(self._shifts - self._shifts[0]).max() / self.skeleton.span
+        if self.features.facing and (reach > body.reach or self._surprise > body.reach):
+            period = body.travelling_period
         return (time - self.seen_at + 0.4 * body.period) / period
 
     def carry(self, picture: Picture, time: float) -> None:
         """Move the keypoints with the flow."""
         self._interval = time - self.features.time
-        self._movement = movement = self._flow.measure(picture, self.skeleton, self._interval)
+        self._movement = movement = self._flow.measure(picture, self.skeleton, self._interval, self.features.lift < _RESTING)
         self._stirred |= movement.stirring > self._settings.body.stirring
+        self._shifts = self._shifts + movement.shifts
         self.skeleton = self.skeleton._replace(places=self.skeleton.places + movement.shifts)
         self.crop = Crop(self.crop.centre + complex(movement.shifts[0]), self.crop.up)
 
@@ -88,12 +93,15 @@ class Person:
             self.arms, self._interval, self._stirred = Arms(self._settings.body), 0.0, True
         else:
             new = new._replace(span=(new.span + self.skeleton.span) / 2)
+            errors = new.places - self.skeleton.places
+            self._surprise = float((abs(errors - errors[:2].mean()) * new.visibility)[ARMS].max() / new.span)
             self._velocity = (new.neck - self._seen_neck) / (time - self.seen_at)
             # One more call follows the end of a movement, as flow loses a hand that is blurred.
             self._stirred = self._movement.stirring > self._settings.body.stirring
         self._clothes = self._clothes + 0.2 * (sighting.clothes - self._clothes)
         self.skeleton, self.crop, self.hidden = new, sighting.crop, False
         self.seen_at, self._seen_neck, self._missed = time, new.neck, False
+        self._shifts = np.zeros_like(new.places)
         self._flow.anchor(picture, new)
 
     def measure(self, shape: tuple[int, ...], time: float) -> Features:

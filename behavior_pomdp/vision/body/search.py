@@ -14,12 +14,12 @@ _CHANGE = 20
 """Grey levels by which a pixel of the thumbnail must change to have moved."""
 _TILES = [(0.5, 0.45), *((x, y) for y in (0.3, 0.65) for x in (0.25, 0.75, 0.5))]
 """Centres of the half-size windows, in which distant faces are large enough."""
-_SWEEP_TIME = np.array([4.0, 8.0, *[30.0] * 6])
+_SWEEP_TIME = np.array([5.0, 15.0, *[60.0] * 6])
 """s after which the whole picture and each tile is due, where nothing moves."""
 _MOVED_PIXELS = 12
 """Pixels of the thumbnail that make a window due."""
 _GAP, _GAP_ALONE = 0.5, 0.15
-"""s between looks, and the same while nobody is in view or somebody is missing."""
+"""s between looks, and the same at the start, with nobody in view, or with somebody missing."""
 
 
 class Search:
@@ -38,7 +38,7 @@ class Search:
         )
         self._due = 1 + 1 / _SWEEP_TIME
         self._old: Picture | None = None
-        self._waited = np.inf
+        self._waited, self._looks = np.inf, 0
 
     def step(
         self, picture: Picture, interval: float, boxes: Iterable[Floats], eager: bool
@@ -53,7 +53,8 @@ class Search:
             self._due += np.minimum(self._covers @ moved.ravel() / _MOVED_PIXELS, 1) * interval * 4
         self._due += interval / _SWEEP_TIME * (8 if eager else 1)
         self._old, self._waited = new, self._waited + interval
-        return self.next_window() if self._waited >= (_GAP_ALONE if eager else _GAP) else None
+        hurried = eager or self._looks < len(self._windows)
+        return self.next_window() if self._waited >= (_GAP_ALONE if hurried else _GAP) else None
 
     def next_window(self) -> Crop | None:
         """The window that is longest overdue."""
@@ -61,4 +62,5 @@ class Search:
         if self._due[best] < 1:
             return None
         self._due[best] = self._waited = 0.0
+        self._looks += 1
         return self._windows[best]

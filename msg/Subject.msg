@@ -15,3 +15,4 @@ bool facing           # they face the camera, and so can command
 # (11, 3) by rows: x and y as fractions of the picture, and visibility. Left and then right
 # shoulder, elbow, wrist, knuckles and hip; then the nose. The flow front end has none.
 float64[] keypoints
+float64 span          # a shoulder width at their distance, as a fraction of the picture's width

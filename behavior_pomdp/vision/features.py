@@ -40,6 +40,9 @@ class Features:
     """Whether they face the camera, and so can command."""
     keypoints: Floats = field(default_factory=lambda: np.zeros((0, 3)))
     """(joints, 3) x and y as fractions of the picture, and visibility. See `body.skeleton`."""
+    span: float = 0.0
+    """What a shoulder width measures at their distance, however they are turned, as a fraction of
+    the picture's width. It is 0 for the flow front end."""
 
     @classmethod
     def blank(cls, settings: VisionSettings) -> "Features":

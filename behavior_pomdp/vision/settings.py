@@ -30,7 +30,9 @@ class BodySettings:
     """Between calls of the landmark network: while a hand travels, while anything moves, and else."""
     reach: float = 0.35
     """A hand travels if flow has carried it this far, or the last call corrected it by as much."""
-    stirring: float = 0.004
+    onset_time: float = 1.5
+    """So it does for this long after a person who stood still has begun to move."""
+    stirring: float = 0.001
     """Share of the crop that must change for a person to count as moving."""
     shoulder_width: float = 0.33
     """Metres, on the scale of the network's world coordinates."""

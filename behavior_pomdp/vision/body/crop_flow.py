@@ -17,7 +17,7 @@ from behavior_pomdp.vision.zernike import zernike_basis
 _LIGHT_WINDOW = 9
 _DARK = np.float32(30)
 """Grey levels added before dividing, so that noise in the dark is not magnified."""
-_CHANGE = 14
+_CHANGE = 12
 """Levels of the evened crop by which a pixel must change to have moved."""
 _LIMB_RADIUS = 0.35
 """Shoulder widths round a keypoint in which flow is the limb's own."""
@@ -60,7 +60,7 @@ class CropFlow:
         old, new = self._old, self._cut(picture)
         self._old = new
         stirring = _changed_share(old, new)
-        if resting and stirring < self._settings.stirring / 4:
+        if resting and stirring < self._settings.stirring / 2:
             self._old = old  # So a slow movement adds up, until it shows.
             return self._still
         pixels, side = self._settings.crop_pixels, self._settings.crop_side

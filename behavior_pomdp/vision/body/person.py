@@ -20,7 +20,8 @@ _WALKING = 2.0
 _LOG_SIZE = 0.2
 _LOG_COLOUR = 0.1
 _LOG_BRIGHTNESS = 0.4
-_RESTING = 0.2
+_RESTING = 0.25
+"""Shoulder widths from where it hangs, within which a hand is at rest."""
 _BEARINGS = np.linspace(-0.35, 0.35, 5) + 1j * np.linspace(0.1, 1.3, 7)[:, None]
 """Where on the torso the clothes are sampled."""
 
@@ -47,7 +48,8 @@ class Person:
         self._settings, self._flow = settings, CropFlow(settings)
         self.features = replace(Features.blank(settings), identity=identity)
         self.skeleton, self.crop, self._clothes = sighting.skeleton, sighting.crop, sighting.clothes
-        self.seen_at, self.hidden, self._missed = time, True, False
+        self.seen_at = self._still_at = time
+        self.hidden, self._missed = True, False
         self._seen_neck, self._velocity, self._surprise = sighting.skeleton.neck, 0j, 0.0
 
     def mismatch(self, sighting: Sighting, time: float) -> float:
@@ -69,7 +71,8 @@ class Person:
         # Flow keeps up with a hand that waves on the spot, and falls behind one that travels.
         # Somebody who is turned away gives no command, and only has to be kept in sight.
         reach = abs(self._shifts - self._shifts[0]).max() / self.skeleton.span
-        if self.features.facing and (reach > body.reach or self._surprise > body.reach):
+        starting = self._stirred and time - self._still_at < body.onset_time
+        if self.features.facing and (starting or max(reach, self._surprise) > body.reach):
             period = body.travelling_period
         return (time - self.seen_at + 0.4 * body.period) / period
 
@@ -78,6 +81,8 @@ class Person:
         self._interval = time - self.features.time
         self._movement = movement = self._flow.measure(picture, self.skeleton, self._interval, self.features.lift < _RESTING)
         self._stirred |= movement.stirring > self._settings.body.stirring
+        if movement.stirring <= self._settings.body.stirring and self.features.lift < _RESTING:
+            self._still_at = time
         self._shifts = self._shifts + movement.shifts
         self.skeleton = self.skeleton._replace(places=self.skeleton.places + movement.shifts)
         self.crop = Crop(self.crop.centre + complex(movement.shifts[0]), self.crop.up)
@@ -127,5 +132,6 @@ class Person:
             self.arms.lift,
             skeleton.turn < self._settings.body.widest_turn,
             np.column_stack([places, skeleton.visibility]),
+            skeleton.span / shape[1],
         )
         return self.features

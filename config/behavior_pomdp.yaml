@@ -13,7 +13,7 @@
 /**/camera_tracker:
   ros__parameters:
     source: ""              # a camera (0, /dev/video0) or a video file; empty for image_raw
-    image_transport: auto   # raw, compressed, or auto: raw if anybody publishes it
+    image_transport: auto   # raw, compressed, or auto: raw unless it is silent
     mirrored: false         # whether this camera mirrors its pictures, as a selfie does
 
 /**/policy_executor:
@@ -59,4 +59,4 @@
     turn_back: false        # if a turn loses the operator, stop and then undo the turn
     turn_back_speed: 0.1
     plan_waiting: false     # solve over beliefs for when to wait, in place of fixed thresholds
-    publish_context: false  # say moving=yes or moving=no on `context`, for the task
+    publish_context: false  # say moving=yes or moving=no on `context` even if the task ignores it

@@ -5,4 +5,4 @@ string action
 float64 probability
 float64 onset       # when the gesture began, s
 bool continued      # the same gesture is still going on
-string refusal      # why the robot did not obey; empty if it did
+string refusal      # why the robot did not obey, a fault before all else; empty if it did

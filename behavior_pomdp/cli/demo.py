@@ -43,14 +43,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _make_trip() -> "Trip":
     from behavior_pomdp.nodes.support.host import require_ros, ros_running
-    from behavior_pomdp.nodes.support.isolation import isolate_this_process
+    from behavior_pomdp.nodes.support.isolation import confinable_middleware, isolate_this_process
 
+    os.environ["RMW_IMPLEMENTATION"] = confinable_middleware()
     require_ros()
     with TemporaryDirectory(prefix="behavior_pomdp_demo_") as folder:
         model = _train(Path(folder))
         # Only now, or the unused domain might be in use by the end of training.
-        isolate_this_process()
-        os.environ["ROS_LOG_DIR"] = folder
+        isolate_this_process(Path(folder))
         with ros_running([]):
             return _drive(model)
 

@@ -57,7 +57,7 @@ class BlobTrackerNode(AvatarNode):
             self._feed.poll()
         if time.monotonic() - self._heard_at > _SILENCE:
             source = self._feed.describe() if self._feed else self.values["source"]
-            cause = self._capture and self._capture.trouble
+            cause = (reader := self._capture or self._feed) and reader.trouble
             self.warn(f"no pictures from {source}" + (f": {cause}" if cause else ""))
 
     def close(self) -> None:

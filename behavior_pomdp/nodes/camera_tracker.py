@@ -85,7 +85,8 @@ class CameraTracker(StageNode):
     def _trouble(self) -> str:
         if not self.started:
             return "waiting for the other nodes and the watchdog"
-        cause = (self._capture and self._capture.trouble) or self._refusal
+        reader = self._capture or self._feed
+        cause = (reader and reader.trouble) or self._refusal
         return f"no new pictures from {self._source()}: {cause or 'none has come'}"
 
     def _on_message(self, message: Any) -> None:

@@ -48,6 +48,7 @@ class PolicyExecutor(ExecutorNode):
         self._idle_actions = ", ".join(map(repr, settings.without_velocity(model.actions)))
         self._policy = make_policy(model, self.values["plan_waiting"])
         self.driver.settings, self.fingerprint = settings, model.fingerprint
+        self.moving_context.adopt(model.behaviour.task)
         self.facts = {
             "actions without a velocity": self._idle_actions,
             "model": Path(values["model"]).expanduser().absolute(),
@@ -60,6 +61,8 @@ class PolicyExecutor(ExecutorNode):
     def _on_belief(self, belief: Belief, fingerprint: str) -> None:
         same_model = fingerprint == self.fingerprint
         self.note_picture(belief.time, belief.operator_lost, same_model)
+        context = self.moving_context.index(self.driver.moving, belief.context)
+        belief = replace(belief, context=context)
         if same_model and (decision := self._policy.step(belief)):
             self._report(decision, self.obey(decision.action, decision.onset, decision.continued))
         else:

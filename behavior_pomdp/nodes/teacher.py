@@ -19,6 +19,7 @@ from behavior_pomdp.nodes.support.host import Host
 from behavior_pomdp.nodes.support.image_feed import ImageFeed
 from behavior_pomdp.nodes.support.messages import from_message, image_message, seconds
 from behavior_pomdp.nodes.support.parameters import Parameters
+from behavior_pomdp.nodes.support.safety_inputs import TEACHING_TOPIC
 from behavior_pomdp.nodes.support.stage import LATCHED
 from behavior_pomdp.storage.bags import take_protocol as protocol
 from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
@@ -45,6 +46,10 @@ class Teacher(Node):
         self._prompts = self.create_publisher(String, "teach/prompt", 10)
         self._previews = self.create_publisher(Image, "teach/preview", 1)
         self._held: set[bool] = set()
+
+    def hold_robots(self) -> None:
+        """Keep every executor from obeying gestures for as long as this node lives."""
+        self.create_publisher(Bool, TEACHING_TOPIC, 1)
 
     def take_answers(self, buttons: Sequence[int]) -> None:
         """Hear training/feedback, on which keys and the joystick's `buttons` also speak."""

@@ -3,13 +3,14 @@
 import json
 import shutil
 from dataclasses import fields, replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 import pytest
+import yaml
 from builtin_interfaces.msg import Time
-from rcl_interfaces.srv import GetParameters, SetParameters
-from rclpy.parameter import Parameter
+from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
+from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, String
@@ -18,6 +19,7 @@ from std_srvs.srv import Trigger
 from behavior_pomdp import msg
 from behavior_pomdp.decision.policy import Decision
 from behavior_pomdp.driving import stops
+from behavior_pomdp.nodes.support.parameters import NODES, Parameters
 from behavior_pomdp.nodes.support.stage import BELIEF, EVIDENCE, FEATURES
 from behavior_pomdp.storage.companion import companion_of
 from behavior_pomdp.storage.models import load_model, save_model
@@ -125,6 +127,39 @@ def test_limits_and_velocities_cannot_be_set_while_running(scene, name):
         SetParameters, "policy_executor/set_parameters", parameters=[parameter]
     )
     assert "read-only" in response.results[0].reason
+
+
+@pytest.mark.parametrize("kind", NODES)
+def test_what_ros2_param_dump_writes_serves_as_a_config(scene, kind):
+    names = scene.rig.call(ListParameters, f"{kind}/list_parameters").result.names
+    values = scene.rig.call(GetParameters, f"{kind}/get_parameters", names=names).values
+    shown, nested = dict(zip(names, map(parameter_value_to_python, values), strict=True)), {}
+    for name, value in shown.items():
+        *parents, last = name.split(".")
+        reduce(lambda above, key: above.setdefault(key, {}), parents, nested)[last] = value
+    dump = scene.rig.folder / "dump.yaml"
+    dump.write_text(yaml.dump({f"/{kind}": {"ros__parameters": nested}}))
+    read = Parameters(["--params-file", str(dump)]).of(kind)
+    assert all(shown[name] == value for name, value in read.items() if "." not in name)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        (),
+        ("--separate",),
+        ("--ros-args", "-r", "__ns:=/other", "-r", "cmd_vel:=/cmd_vel"),
+        ("--ros-args", "-r", "cmd_vel:=other"),
+    ],
+    ids=["the same", "separate", "another namespace", "another base"],
+)
+def test_a_second_run_is_refused_and_the_first_drives_on(scene, words):
+    scene.drive()
+    since = len(scene.base)
+    second = scene.rig.run("--model", scene.model, *words)
+    assert second.wait(120) == 1
+    assert second.output.splitlines()[-1].startswith("error: another executor already publishes")
+    assert scene.status.action == "forward" and all(map(any, scene.base.velocities(since)))
 
 
 def test_doctor_finds_nothing_wrong(scene):

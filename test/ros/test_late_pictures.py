@@ -10,22 +10,12 @@ from support.faults import ENDLESS, Scene
 TIMEOUT = ("-p", "picture_timeout:=2")
 
 
-def refusals(scene, action):
-    since = len(scene.gestures)
-
-    def answered():
-        scene.perform(action)
-        return {each.refusal for each in scene.gestures[since:]}
-
-    return scene.rig.wait(answered, "a gesture")
-
-
 def test_late_pictures_cause_no_motion_and_their_age_is_given(rig, generated_model, patient):
     scene = Scene(rig)
     scene.camera.age = 5.0
     system = rig.run("--model", generated_model, "--ros-args", *patient, *TIMEOUT, *ENDLESS)
     rig.wait(lambda: scene.status.reason == stops.LATE_PICTURES, "the reason")
-    assert refusals(scene, "forward") == {stops.LATE_PICTURES}
+    assert scene.refusals("forward") == {stops.LATE_PICTURES}
     assert not any(map(any, scene.base.velocities()))
     assert "clocks differ (pictures: stamped " in system.output
     assert " s ago); cut the delay" in rig.doctor()["executor"]

@@ -10,10 +10,10 @@ EXECUTOR = "policy_executor:\n  ros__parameters:\n"
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, *words, name="/policy_executor"):
+    def read(text, *words):
         (tmp_path / "robot.yaml").write_text(text, encoding="utf-8")
         parameters = Parameters(["--params-file", str(tmp_path / "robot.yaml"), *words])
-        return driving_settings(parameters.of("policy_executor", name))
+        return driving_settings(parameters.of("policy_executor"))
 
     return read
 
@@ -41,22 +41,35 @@ def test_rules_come_after_files_and_other_words_go_on_to_ros(read):
     assert Parameters(["-p", "model:='e\u0301.npz'"]).of("watchdog")["model"] == "e\u0301.npz"
 
 
+def limited(heading, speed=0.1):
+    return f"{heading}:\n  ros__parameters:\n    max_linear: {speed}\n"
+
+
 @pytest.mark.parametrize(
-    ("heading", "applies"),
+    "heading",
     [
-        ("policy_executor", True),
-        ("/**", True),
-        ("/**/policy_executor", True),
-        ("/one/policy_executor", True),
-        ("one:\n policy_executor", True),
-        ("/two/policy_executor", False),
-        ("/two/**", False),
+        "policy_executor",
+        "/**",
+        "/**/policy_executor",
+        "/one/policy_executor",
+        "/one/**",
+        "one:\n policy_executor",
     ],
 )
-def test_sections_find_a_node_in_a_namespace(read, heading, applies):
-    text = f"{heading}:\n  ros__parameters:\n    max_linear: 0.1\n"
-    text += "amcl:\n  ros__parameters:\n    alpha1: 0.2\n"
-    assert (read(text, name="/one/policy_executor").max_linear == 0.1) is applies
+def test_sections_find_a_node_in_a_namespace(read, heading):
+    others = "amcl: {ros__parameters: {scan_topic: scan}}\n"
+    others += "camera: {ros__parameters: {frame_id: eye, use_sim_time: true}}\n"
+    others += "teleop: {ros__parameters: {max_linear: 1, axis: 2, button: 3}}\n"
+    assert read(limited(heading) + others, "-r", "__ns:=/one").max_linear == 0.1
+
+
+@pytest.mark.parametrize("heading", ["/two/policy_executor", "/two/**", "/policy_executor"])
+def test_a_section_for_another_namespace_needs_one_for_this_namespace(read, heading):
+    for beside in ("", limited("/**", 0.3), "/one/watchdog: {ros__parameters: {}}"):
+        with pytest.raises(InputError, match=r"line 3: .* would not reach /one/policy_executor"):
+            read(limited(heading) + beside, "-r", "__ns:=/one")
+    shared = limited("/one/policy_executor", 0.2) + limited(heading)
+    assert read(shared, "-r", "__ns:=/one").max_linear == 0.2
 
 
 @pytest.mark.parametrize(
@@ -77,6 +90,11 @@ def test_sections_find_a_node_in_a_namespace(read, heading, applies):
         ("policy_executor:\n  max_linear: 1\n", "ros__parameters"),
         ("max_linear: 1\n", "ros__parameters"),
         ("amcl:\n  ros__parameters:\n    alpha1: 0.2\n", "no section"),
+        (limited("/robot1/policy_executor"), "would not reach /policy_executor.*__ns"),
+        (limited("/**") + limited("executor"), "for policy_executor, and no node is called"),
+        (limited("/**") + limited("/**/driver"), "no node is called 'driver'"),
+        (limited("/**") + "executor: {ros__parameters: {scan_topic: a}}", "called 'executor'"),
+        (limited("/**") + "eye: {ros__parameters: {mirrored: true}}", "for camera_tracker"),
     ],
 )
 def test_a_mistake_is_named(read, text, message):
@@ -85,7 +103,14 @@ def test_a_mistake_is_named(read, text, message):
 
 
 @pytest.mark.parametrize(
-    "rule", ["max_liner:=1", "max_linear=1", "velocities.left:=1", "x:model:=a"]
+    "rule",
+    [
+        "max_liner:=1",
+        "max_linear=1",
+        "velocities.left:=1",
+        "x:model:=a",
+        "/one/policy_executor:max_linear:=1",
+    ],
 )
 def test_a_wrong_rule_is_named(rule):
     with pytest.raises(InputError, match=f"-p '{rule}'"):

@@ -60,3 +60,15 @@ def test_a_cut_link_stops_the_robot(rig, hosts, generated_model, patient, forwar
     rig.wait(lambda: base.output.endswith("\n0.0\n"), "a stop", patience=20)
     rig.wait(lambda: "stopped: no new pictures" in on_robot.output, "the reason")
     assert on_desk.poll() is None and "ended" not in on_desk.output
+
+
+def test_a_second_executor_on_another_host_gives_way(rig, hosts, generated_model):
+    peers = {"ROS_STATIC_PEERS": ";".join(ADDRESSES)}
+    run = [sys.executable, "-m", "behavior_pomdp", "run", "--model", generated_model]
+    first = rig.start([*hosts[0], *run], **peers)
+    rig.wait(lambda: "ready" in first.output, "the first")
+    elsewhere = ["--ros-args", "-r", "__ns:=/desk", "-r", "cmd_vel:=/cmd_vel"]
+    second = rig.start([*hosts[1], *run, *elsewhere], **peers)
+    assert second.wait(120) == 1
+    assert "error: another executor already publishes /cmd_vel" in second.output
+    assert first.poll() is None

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -12,11 +13,23 @@ from behavior_pomdp.sim.demo_trip import CAMERA_CUT, SCRIPT, Step, Trip
 
 def test_the_demo_drives_as_asked_and_leaves_only_its_picture(tmp_path):
     command = [sys.executable, "-m", "behavior_pomdp", "demo"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=400)
+    # This middleware would reach the robot's router, so the demo has to choose another.
+    environment = {**os.environ, "RMW_IMPLEMENTATION": "rmw_zenoh_cpp"}
+    result = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=400
+    )
     assert result.returncode == 0, result.stderr
     assert result.stderr.count("as asked\n") == len(SCRIPT)
     assert [path.name for path in tmp_path.iterdir()] == ["demo.png"]
     assert cv2.imread(str(tmp_path / "demo.png")).std() > 20
+
+
+def test_with_zenoh_alone_the_demo_refuses(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("RMW_IMPLEMENTATION", "rmw_zenoh_cpp")
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    assert main(["demo", "-o", str(tmp_path / "trip.png")]) == 1
+    assert "without rmw_fastrtps_cpp, nothing keeps" in capsys.readouterr().err
 
 
 def test_a_robot_that_went_wrong_fails_the_demo_and_is_still_drawn(tmp_path, monkeypatch, capsys):

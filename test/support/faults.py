@@ -40,11 +40,13 @@ class Scene:
     Each picture waits for the belief of the one before, so a busy machine spoils no gesture.
     """
 
-    def __init__(self, rig: Rig, stamped: bool = False, scanner: bool = True) -> None:
+    def __init__(
+        self, rig: Rig, stamped: bool = False, scanner: bool = True, compressed: bool = False
+    ) -> None:
         self.rig = rig
         self.base = rig.base(stamped=stamped)
         self.gestures = rig.record(Gesture, "gesture")
-        self._beliefs = rig.record(Belief, "belief")
+        self.beliefs = rig.record(Belief, "belief")
         self.statuses = rig.record(Status, "status")
         self.nodes: dict[str, Process] = {}
         self.uncovered = self.scanning = True
@@ -54,7 +56,7 @@ class Scene:
         self._requests: deque[str] = deque()
         if scanner:
             self.add_scanner()
-        self.camera = rig.camera()
+        self.camera = rig.camera("image_raw" + "/compressed" * compressed, compressed=compressed)
         self.camera.stream(self._frames())
 
     @property
@@ -87,6 +89,16 @@ class Scene:
         self._requests.append(action)
         self.rig.wait(lambda: not self._requests, "the gesture to end")
 
+    def refusals(self, action: str) -> set[str]:
+        """Make a gesture until it is recognised. Returns the executor's answers."""
+        since = len(self.gestures)
+
+        def answers() -> set[str]:
+            self.perform(action)
+            return {each.refusal for each in self.gestures[since:]}
+
+        return self.rig.wait(answers, "a gesture")
+
     def drive(self, action: str = "forward") -> None:
         """Gesture until the base moves. No two takes are alike, and one may go unrecognised."""
         self._repeat(action, lambda: self.base.moving and self.status.action == action)
@@ -115,7 +127,7 @@ class Scene:
     def _is_watching(self) -> bool:
         status = self.status
         blocked = status.state == Status.BLOCKED and status.reason != stops.OPERATOR_LOST
-        return bool(status.state and self._beliefs) and not blocked
+        return bool(status.state and self.beliefs) and not blocked
 
     def _frames(self) -> Frames:
         operator = GeneratedOperator(seed=7)
@@ -131,11 +143,11 @@ class Scene:
     def _in_step(self, frames: Frames, patience: float) -> Frames:
         for moment, picture in frames:
             yield moment, picture if self.uncovered else picture // 20
-            if not self._beliefs.wait(self._came_through, patience):
+            if not self.beliefs.wait(self._came_through, patience):
                 patience = _IDLE_PATIENCE
 
     def _came_through(self) -> bool:
-        return bool(self._beliefs.has_reached(self.camera.stamp))
+        return bool(self.beliefs.has_reached(self.camera.stamp))
 
     def _scan(self) -> None:
         if self.scanning:

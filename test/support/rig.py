@@ -15,6 +15,7 @@ topic, such as `status`, last: once that comes, nothing more from the same proce
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -38,6 +39,7 @@ Found = TypeVar("Found")
 PATIENCE = 120.0
 """Seconds to await a condition. A first start compiles, on what may be a busy machine."""
 _FIRST_ANSWER = 10.0
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 
 
 class Process(subprocess.Popen[bytes]):
@@ -117,8 +119,13 @@ class Rig:
         self.folder = Path(self._scratch.name)
         self.environment = {
             **(environment or isolated_environment()),
+            "ROS_HOME": str(self.folder),
             "ROS_LOG_DIR": str(self.folder),
         }
+        # The default range is safe only where nothing can leave, as under .ci/loopback.
+        alone = [name for _, name in socket.if_nameindex()] == ["lo"]
+        if alone and os.environ.get(_RANGE) == "SUBNET":
+            self.environment.pop(_RANGE, None)
         self._processes: list[Process] = []
         self._cameras: list[FakeCamera] = []
         self._clients: dict[str, Any] = {}

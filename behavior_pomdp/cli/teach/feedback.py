@@ -47,8 +47,6 @@ def learn_from_feedback(sitting: Sitting) -> None:
         studio.roll()
         with suppress(Quit, KeyboardInterrupt):
             while True:
-                if teacher.executors() > 1:
-                    raise SetupError("`run` is driving this robot: end it, or use --while-driving")
                 if sight := studio.look():
                     robot.see(sight.features)
                     game.step(sight)

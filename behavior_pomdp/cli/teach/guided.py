@@ -31,7 +31,9 @@ def guide(sitting: Sitting) -> None:
     """Hold a guided sitting."""
     studio = sitting.studio
     if sitting.uses_ros:
-        sitting.enter_context(sitting.make_teacher().spinning())
+        teacher = sitting.make_teacher()
+        teacher.hold_robots()
+        sitting.enter_context(teacher.spinning())
     studio.roll()
     ask_whether_to_add(sitting)
     if sitting.actions == [NO_COMMAND] and not sitting.stock.bags:

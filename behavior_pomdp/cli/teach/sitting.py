@@ -19,7 +19,7 @@ from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.evaluation.model_summary import describe
 from behavior_pomdp.model import GestureModel
-from behavior_pomdp.nodes.support.host import ros_running
+from behavior_pomdp.nodes.support.host import has_ros, ros_running
 from behavior_pomdp.nodes.support.parameters import Parameters, driving_settings
 from behavior_pomdp.storage.bags.takes import action_name
 from behavior_pomdp.storage.text import suggestion
@@ -95,7 +95,8 @@ class Sitting(ExitStack):
         arguments = self.arguments
         # While `run` drives, it or a driver has the camera.
         self._topic = arguments.topic or ("image_raw" if arguments.while_driving else None)
-        self.uses_ros = self._topic is not None or arguments.feedback
+        # Even with a camera of its own, `teach` must tell a running robot to stand still.
+        self.uses_ros = self._topic is not None or arguments.feedback or has_ros()
         mirrored = arguments.mirrored
         if mirrored is None:
             mirrored = self.parameters.of("camera_tracker")["mirrored"]

@@ -167,7 +167,8 @@ class Studio(ExitStack):
             return f"from {self._capture.source}: {self._capture.trouble or 'it is slow to start'}"
         assert self.teacher and self.teacher.feed
         advice = "start the camera's driver, or name another topic with --topic"
-        return f"on {self.teacher.feed.describe()}: {self._refusal or advice}"
+        feed = self.teacher.feed
+        return f"on {feed.describe()}: {feed.trouble or self._refusal or advice}"
 
     def _plain(self) -> tuple[Picture, Floats]:
         """The grey picture and the region's box, as in a mirror."""

@@ -16,6 +16,12 @@ from behavior_pomdp.storage.media.clips import read_clip
 
 _SIZE = (640, 480)
 _RETRY_TIME = 1.0
+_FAILED_READS = 3
+"""In a row, after which a camera has failed. Webcams lose a frame now and then."""
+_NEVER_READ = (
+    "it opens, but cannot be read. End any program that uses it. A Raspberry Pi camera module "
+    "needs libcamera: run camera_ros, and take its topic"
+)
 
 
 def is_device(source: str) -> bool:
@@ -35,11 +41,14 @@ def read_device(source: str) -> Iterator[tuple[float, Picture]]:
     try:
         camera.set(cv2.CAP_PROP_FRAME_WIDTH, _SIZE[0])
         camera.set(cv2.CAP_PROP_FRAME_HEIGHT, _SIZE[1])
-        while True:
+        failures, cause = 0, _NEVER_READ if camera.isOpened() else "is it in use, or no camera?"
+        while failures < _FAILED_READS:
             read, picture = camera.read()
-            if not read:
-                raise InputError(f"{device} gives no pictures: is it unplugged, or in use?")
-            yield time.monotonic(), np.asarray(picture, np.uint8)
+            failures = 0 if read else failures + 1
+            if read:
+                cause = "is it unplugged?"
+                yield time.monotonic(), np.asarray(picture, np.uint8)
+        raise InputError(f"{device} gives no pictures: {cause}")
     finally:
         camera.release()
 

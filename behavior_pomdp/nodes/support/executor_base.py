@@ -10,12 +10,14 @@ from behavior_pomdp.driving.driver import Driver
 from behavior_pomdp.driving.velocity import ZERO
 from behavior_pomdp.msg import Status
 from behavior_pomdp.nodes.support.base import Diagnostics, HostedNode
+from behavior_pomdp.nodes.support.claim import Claim
 from behavior_pomdp.nodes.support.commands import (
     STAMPED_BY_DEFAULT,
     TYPE_NAMES,
     CommandPublisher,
     subscribed_types,
 )
+from behavior_pomdp.nodes.support.context import MovingContext
 from behavior_pomdp.nodes.support.host import Host
 from behavior_pomdp.nodes.support.parameters import driving_settings
 from behavior_pomdp.nodes.support.safety_inputs import SafetyInputs
@@ -36,6 +38,7 @@ class ExecutorNode(HostedNode):
 
     def __init__(self, host: Host, changeable: tuple[str, ...] = ()) -> None:
         super().__init__("policy_executor", host, changeable)
+        self._claim = Claim(self)
         self.driver = Driver(driving_settings(self.values))
         self.fingerprint = ""
         """Of the model that decides, if one does."""
@@ -52,9 +55,7 @@ class ExecutorNode(HostedNode):
         self._statuses = self.create_publisher(Status, "status", 10)
         self._takes = self.create_publisher(String, "training/take", 10)
         self._actions = self.create_publisher(String, "training/action", 10)
-        self._contexts = self.values["publish_context"] and self.create_publisher(
-            String, "context", 10
-        )
+        self.moving_context = MovingContext(self)
         self._diagnostics = Diagnostics(self)
         self._alarm = host.loop.alarm(self._tick)
         self.create_subscription(Bool, "watchdog/stopping", self._on_watchdog, 1)
@@ -103,6 +104,7 @@ class ExecutorNode(HostedNode):
         self._actions.publish(String(data=action))
 
     def poll(self) -> None:
+        self._claim.poll()
         self._inputs.poll()
         self._scanner.poll()
         self._follow_subscribers()
@@ -172,8 +174,7 @@ class ExecutorNode(HostedNode):
         if velocity is not None:
             self._commands.send(velocity, self.values["frame_id"])
         self._alarm.due = math.inf if velocity is None else driver.next_command(now)
-        if self._contexts:
-            self._contexts.publish(String(data="moving=yes" if driver.moving else "moving=no"))
+        self.moving_context.publish(driver.moving)
         self._log_stop(before, now)
 
     def _log_stop(self, before: Status, now: float) -> None:

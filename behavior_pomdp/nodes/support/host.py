@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,14 @@ def require_ros() -> None:
         ) from error
 
 
+def has_ros() -> bool:
+    """Whether `require_ros` passes."""
+    with suppress(SetupError):
+        require_ros()
+        return True
+    return False
+
+
 @contextmanager
 def ros_running(words: Sequence[str]) -> Iterator[None]:
     """Initialise rclpy with these arguments, and leave signals to the caller."""
@@ -78,8 +86,6 @@ def run_together(kinds: Sequence[str], words: Sequence[str]) -> None:
     parameters = Parameters(words)
     here = [kind for kind in NODES if kind in kinds and kind != "watchdog"] or ["watchdog"]
     with ros_running(parameters.other_arguments), Children() as children, ExitStack() as nodes:
-        if "watchdog" in kinds and here != ["watchdog"]:
-            children.start("watchdog", words)
         host = Host(parameters, here)
         when_parent_ends(host.loop.stop)
         with _starting():
@@ -89,13 +95,18 @@ def run_together(kinds: Sequence[str], words: Sequence[str]) -> None:
                 node = getattr(module, kind.title().replace("_", ""))(host)
                 nodes.callback(node.destroy_node)
                 host.loop.nodes.append(node)
+                # Not sooner: beside an executor that is refused, it would stop the other's robot.
+                if kind == here[-1] != "watchdog" and "watchdog" in kinds:
+                    children.start("watchdog", words)
         on_ending_signal(host.loop.stop)
         host.loop.run(children.check)
 
 
 def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:
     """Run each node in a process of its own, until a signal comes or one of them ends."""
-    from behavior_pomdp.nodes.support.base import open_model
+    require_ros()
+    from behavior_pomdp.nodes.support.base import HostedNode, open_model
+    from behavior_pomdp.nodes.support.claim import Claim
 
     # Check here what every child would otherwise complain of.
     parameters = Parameters(words)
@@ -104,6 +115,10 @@ def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:
         open_model(parameters.of(kinds[0])["model"])
     ending = threading.Event()
     with ros_running(parameters.other_arguments), Children() as children:
+        if "policy_executor" in kinds:
+            probe = HostedNode("policy_executor", Host(parameters, ()))
+            Claim(probe).release()
+            probe.destroy_node()
         on_ending_signal(ending.set)
         for kind in kinds:
             children.start(kind, words)

@@ -3,6 +3,8 @@
 import os
 import random
 import socket
+import sys
+from pathlib import Path
 
 from behavior_pomdp.errors import SetupError
 
@@ -18,10 +20,10 @@ _ROUTES_OUT = (
     "FASTDDS_ENVIRONMENT_FILE",
     "FASTDDS_BUILTIN_TRANSPORTS",
     "CYCLONEDDS_URI",
-    "ZENOH_SESSION_CONFIG_URI",
-    "ZENOH_CONFIG_OVERRIDE",
     "GZ_RELAY",
 )
+# These keep to the discovery range. rmw_zenoh, for one, ignores it and joins the host's router.
+_CONFINABLE = ("rmw_fastrtps_cpp", "rmw_cyclonedds_cpp", "rmw_fastrtps_dynamic_cpp")
 # Domain 0 is everybody's default, and the ports of those past 101 lie in Linux's ephemeral range.
 _DOMAINS = range(1, 102)
 
@@ -34,6 +36,7 @@ def isolated_environment() -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in _ROUTES_OUT}
     domain = _unused_domain()
     environment.update(
+        RMW_IMPLEMENTATION=confinable_middleware(),
         ROS_DOMAIN_ID=str(domain),
         ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
         SKIP_DEFAULT_XML_FILE="1",
@@ -46,9 +49,26 @@ def isolated_environment() -> dict[str, str]:
     return environment
 
 
-def isolate_this_process() -> None:
-    """Adopt `isolated_environment`, which children then share. Call it before `rclpy.init`."""
-    environment = isolated_environment()
+def confinable_middleware() -> str:
+    """The user's middleware if it can be kept to this host, or else an installed one that can."""
+    if (chosen := os.environ.get("RMW_IMPLEMENTATION", "")) in _CONFINABLE:
+        return chosen
+    prefixes = [*os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep), sys.prefix]
+    for name in _CONFINABLE:
+        if any(Path(prefix, "lib", f"lib{name}.so").exists() for prefix in prefixes):
+            return name
+    raise SetupError(
+        f"without {_CONFINABLE[0]}, nothing keeps this from reaching a real robot: "
+        "source your ROS distribution and install that package, or install the `ros` extra"
+    )
+
+
+def isolate_this_process(folder: Path) -> None:
+    """Adopt `isolated_environment`, which children then share, and keep ROS's files in `folder`.
+
+    Importing rclpy fixes the middleware, so call this first, or set `confinable_middleware`.
+    """
+    environment = {**isolated_environment(), "ROS_HOME": str(folder), "ROS_LOG_DIR": str(folder)}
     os.environ.clear()
     os.environ.update(environment)
 

@@ -6,6 +6,7 @@ that is silently ignored is a hazard.
 
 import difflib
 import math
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -31,6 +32,8 @@ _CHOICES = {
     "command_type": ("auto", "twist", "twist_stamped"),
 }
 _FASTEST_COMMANDS = 200.0
+# Other packages' nodes have parameters of these names too.
+_COMMON_NAMES = {"frame_id", "image_transport", "model", "scan_topic", "source", "use_sim_time"}
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,16 @@ class _Layer:
 
     pattern: str
     values: dict[str, Any]
+    place: str
+    """The file and line, or the rule."""
+
+    @property
+    def names_namespace(self) -> bool:
+        return "/" in self.pattern and not self.pattern.lstrip("/").startswith("*")
 
     def applies(self, kind: str, full_name: str) -> bool:
+        if self.pattern == f"{_EVERY_NODE}/{kind}":
+            return True
         if "/" not in self.pattern:
             # To rcl a bare name means the root namespace, which is seldom what its author meant.
             return self.pattern in (kind, full_name.rpartition("/")[2])
@@ -81,20 +92,37 @@ class Parameters:
             else:
                 self.other_arguments.append(word)
         self._add_companion(after=len(shipped))
+        for kind in NODES:
+            self.of(kind)
 
     def of(self, kind: str, full_name: str = "") -> dict[str, Any]:
-        """The values for the node of this kind that runs under `full_name`."""
+        """The values for the node of this kind that runs under `full_name`.
+
+        Raises if some are for another namespace alone, unless this node has a section for its
+        own namespace too, as in a file that several robots share.
+        """
         values: dict[str, Any] = {}
-        own = self._defaults[kind]
+        own, full_name = self._defaults[kind], full_name or self._default_name(kind)
+        layers = [layer for layer in self._layers if layer.applies(kind, full_name)]
+        shared_file = any(layer.names_namespace for layer in layers)
         for layer in self._layers:
-            shipped = layer.pattern == f"{_EVERY_NODE}/{kind}"
-            if shipped or layer.applies(kind, full_name or f"/{kind}"):
-                for name, value in layer.values.items():
+            given = {k: v for k, v in layer.values.items() if k.partition(".")[0] in own}
+            for_another_kind = layer.pattern.rpartition("/")[2] in {*NODES} - {kind}
+            if layer in layers:
+                for name, value in given.items():
                     if isinstance(value, _Component):
                         value = Velocity(**{**vars(values.get(name, Velocity())), **value})
-                    if name.partition(".")[0] in own:
-                        values[name] = value
+                    values[name] = value
+            elif given and not (shared_file or for_another_kind):
+                raise InputError(
+                    f"{layer.place}: the settings for {layer.pattern} would not reach {full_name}: "
+                    f"give --ros-args -r __ns:=/NAME, or head them `{kind}:` for any namespace"
+                )
         return values
+
+    def _default_name(self, kind: str) -> str:
+        rules = (re.fullmatch(rf"(?:{kind}:)?__ns:=(.*)", word) for word in self.other_arguments)
+        return next((rule[1].rstrip("/") for rule in rules if rule), "") + f"/{kind}"
 
     def read_again(self, model: str) -> "Parameters":
         """What the same command line gives now, for another model and the file beside it."""
@@ -118,8 +146,24 @@ class Parameters:
                 self._layers.append(self._layer(pattern, section))
             elif near := difflib.get_close_matches(name.casefold(), NODES, n=1, cutoff=0.85):
                 raise section.error(None, f"no node is called {name!r}: did you mean {near[0]!r}?")
+            elif kind := self._meant_for(name, section):
+                raise section.error(
+                    None, f"these settings are for {kind}, and no node is called {name!r}"
+                )
         if not ours:
             raise root.error(None, f"no section is for /** or for any of {', '.join(NODES)}")
+
+    def _meant_for(self, name: str, section: Section) -> str:
+        """The node whose settings a section of another name holds; empty for another package's."""
+        keys = {key.partition(".")[0] for key in section} - {"use_sim_time"}
+        for kind in NODES:
+            ours = keys & self._defaults[kind].keys()
+            alike = name.casefold() in kind or difflib.get_close_matches(name, [kind])
+            # Any one of these signs could be chance.
+            signs = alike, ours - _COMMON_NAMES, 2 * len(ours) >= len(keys)
+            if ours and sum(map(bool, signs)) >= 2:
+                return kind
+        return ""
 
     def _add_rule(self, rule: str) -> None:
         target, separator, text = rule.partition(":=")
@@ -142,6 +186,8 @@ class Parameters:
         kind = pattern.rpartition("/")[2]
         everybody = {k: v for defaults in self._defaults.values() for k, v in defaults.items()}
         defaults = self._defaults.get(kind, everybody)
+        # rclpy declares this on every node, so `ros2 param dump` writes it.
+        section.pop("start_type_description_service", None)
         values = _take_dotted_velocities(section) if "velocities" in defaults else {}
         for name in section.keys() & everybody.keys() - defaults.keys():
             owner = next(node for node in NODES if name in self._defaults[node])
@@ -151,7 +197,7 @@ class Parameters:
                 values.update(_velocities(section.section(name)))
             else:
                 values[name] = _typed(section, name, defaults[name])
-        return _Layer(pattern, values)
+        return _Layer(pattern, values, section.where())
 
 
 def chosen_nodes(text: str, known: Sequence[str] = NODES) -> list[str]:

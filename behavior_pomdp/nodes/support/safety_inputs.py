@@ -11,6 +11,11 @@ from std_srvs.srv import SetBool, Trigger
 from behavior_pomdp.driving import stops
 from behavior_pomdp.driving.driver import Driver
 from behavior_pomdp.nodes.support.base import HostedNode
+from behavior_pomdp.nodes.support.stop_record import StopRecord
+
+TEACHING_TOPIC = "/behavior_pomdp/teaching"
+"""While anybody advertises this, gestures are for teaching. Any robot's camera might see them."""
+_UNRECORDED = "a restart will forget the emergency stop: set ROS_HOME to a writable folder"
 
 
 class SafetyInputs:
@@ -25,14 +30,24 @@ class SafetyInputs:
         node.create_service(SetBool, "enable", self._enable)
         node.create_service(Trigger, "emergency_stop", self._emergency_stop)
         node.create_service(Trigger, "reset_emergency_stop", self._reset)
+        # A Discovery Server shows the publishers of a topic only to its subscribers.
+        node.create_subscription(Bool, TEACHING_TOPIC, lambda _: None, 1)
+        self._record = StopRecord(node)
+        if self._record.found():
+            driver.latch(time.monotonic(), stops.EMERGENCY)
+            node.get_logger().warning("an earlier emergency stop holds until reset_emergency_stop")
         if not node.values["start_enabled"]:
             driver.health.latches.add(stops.DISABLED)
 
     def poll(self) -> None:
-        """Match each publisher of the emergency stop, to hear even one that was latched earlier."""
+        """Follow the publishers in the graph."""
+        # Each kind of publisher is matched, to hear even a stop that was latched earlier.
         publishers = self._node.get_publishers_info_by_topic(self._button_topic)
         for each in publishers:
             self._hear_button(each.qos_profile.reliability, each.qos_profile.durability)
+        (self._latch if self._node.count_publishers(TEACHING_TOPIC) else self._release)(
+            stops.TEACHING
+        )
 
     def _hear_button(self, reliability: Any, durability: Any) -> None:
         if (reliability, durability) not in self._button_forms:
@@ -50,7 +65,12 @@ class SafetyInputs:
 
     def _on_button(self, pressed: Bool) -> None:
         if pressed.data:
-            self._latch(stops.EMERGENCY)
+            self._stop()
+
+    def _stop(self) -> None:
+        self._latch(stops.EMERGENCY)  # The zero goes out before the disk is touched.
+        if not (self._record.found() or self._record.write()):
+            self._node.get_logger().error(_UNRECORDED, once=True)
 
     def _on_feedback(self, right: Bool) -> None:
         if not right.data and self._driver.moving:
@@ -65,11 +85,15 @@ class SafetyInputs:
         return response
 
     def _emergency_stop(self, _: Any, response: Any) -> Any:
-        self._latch(stops.EMERGENCY)
+        self._stop()
         response.success, response.message = True, "stopped until reset_emergency_stop"
         return response
 
     def _reset(self, _: Any, response: Any) -> Any:
+        self._record.erase()
+        if path := self._record.found():
+            response.message = f"the stop holds, because {path} cannot be removed"
+            return response
         self._release(stops.EMERGENCY)
         response.success, response.message = True, "released; a new gesture can move the robot"
         return response

@@ -29,13 +29,16 @@ def receive_buffer_limit() -> int:
 
 
 def prepare_transport() -> None:
-    """Call this before `rclpy.init`. A user's own DDS set-up stays as it is."""
+    """Call this before `rclpy.init`. A user's own DDS profile stays as it is."""
     if platform.libc_ver()[0] == "glibc":
         # glibc gives each frame's buffers back to the kernel, and faulting them in again is half
         # the cost of receiving one.
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+    if os.environ.get("ROS_DISCOVERY_SERVER"):
+        # A plain client is told only of the topics that it uses, and these nodes read the graph.
+        os.environ["ROS_SUPER_CLIENT"] = "TRUE"
     own_setup = (
         any(os.environ.get(name) for name in _OWN_SETUP)
         or any(Path().glob("DEFAULT_FAST*_PROFILES.xml"))

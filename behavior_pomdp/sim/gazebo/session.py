@@ -49,8 +49,7 @@ def camera_topic(camera: str) -> str:
 def simulation(folder: Path) -> Iterator["Simulation"]:
     """Run the room in an unused ROS domain on this host. Every program logs to `folder`."""
     server, bridge = installation.server_command(), installation.bridge_command()
-    isolate_this_process()
-    os.environ["ROS_LOG_DIR"] = str(folder / "logs")
+    isolate_this_process(folder / "logs")
     try:
         (folder / "logs").mkdir(parents=True, exist_ok=True)
     except OSError as error:

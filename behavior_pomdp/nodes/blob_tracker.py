@@ -15,10 +15,11 @@ from behavior_pomdp.arl.perception.blobs import BLOB_PARTS
 from behavior_pomdp.arl.perception.skin import DEFAULT_SKIN, Patch, calibrate
 from behavior_pomdp.arrays import Floats, Picture
 from behavior_pomdp.errors import BehaviorError, InputError
-from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node, state_message
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode, state_message
 from behavior_pomdp.nodes.support.capture import Capture
 from behavior_pomdp.nodes.support.image_feed import ImageFeed
 from behavior_pomdp.nodes.support.messages import image_message, seconds
+from behavior_pomdp.nodes.support.plain import run_plain
 from behavior_pomdp.storage.media.pictures import decode_colour
 
 _FRESH_PREDICTION = 0.2
@@ -50,7 +51,7 @@ class BlobTrackerNode(AvatarNode):
         self._capture = Capture(self.values["source"]) if self.values["source"] else None
         self._feed = None if self._capture else ImageFeed(self, self._on_message)
         if self._capture:
-            self._capture.start(lambda: self.loop.call_soon(self._on_capture))
+            self._capture.start(self.create_guard_condition(self._on_capture).trigger)
 
     def poll(self) -> None:
         if self._feed:
@@ -116,7 +117,7 @@ class BlobTrackerNode(AvatarNode):
 
 def main() -> int:
     """Run this node."""
-    return run_avatar_node(BlobTrackerNode)
+    return run_plain(BlobTrackerNode)
 
 
 if __name__ == "__main__":

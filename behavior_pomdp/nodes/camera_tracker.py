@@ -50,7 +50,7 @@ class CameraTracker(StageNode):
         self._started_at = time.monotonic()
         if self._capture:
             self._pictures = self.create_publisher(Image, "image_raw", 1)
-            self._capture.start(lambda: self.host.loop.call_soon(self._on_capture))
+            self._capture.start(self.create_guard_condition(self._on_capture).trigger)
         else:
             self._feed = ImageFeed(self, self._on_message, transport=self.values["image_transport"])
         self.get_logger().info(f"ready: taking pictures from {self._source()}")

@@ -10,7 +10,9 @@ from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Pacer, longest_gap
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import OutputError
-from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node, state_message
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode, state_message
+from behavior_pomdp.nodes.support.plain import run_plain
+from behavior_pomdp.nodes.support.spinning import restart, steady_timer
 
 
 class ReactorNode(AvatarNode):
@@ -36,8 +38,7 @@ class ReactorNode(AvatarNode):
         self._prediction = self.create_publisher(JointState, f"{reactor.partner}/prediction", 1)
         self.create_subscription(JointState, f"{reactor.partner}/tracks", self._on_partner, 30)
         self.create_subscription(JointState, f"{reactor.plays}/tracks", self._on_stand_in, 1)
-        self._silence = self.loop.alarm(self._on_silence)
-        self._silence.due = 0.0
+        self._silence = steady_timer(self, self._interval, self._on_silence)
 
     def close(self) -> None:
         if self._output:
@@ -52,13 +53,13 @@ class ReactorNode(AvatarNode):
         self._shown = time.monotonic(), self._read(message, self._own)
 
     def _on_partner(self, message: JointState) -> None:
-        self._silence.due = time.monotonic() + longest_gap(self._interval)
+        restart(self._silence, longest_gap(self._interval))
         stamp = self.stamp_of(message) * 1e-9
         for moment, seen in self._pacer.add(stamp, self._read(message, self._other)):
             self._step(moment, seen)
 
     def _on_silence(self) -> None:
-        self._silence.due = time.monotonic() + self._interval
+        restart(self._silence, self._interval)
         self._step(self.get_clock().now().nanoseconds * 1e-9, None)
 
     def _step(self, stamp: float, seen: Floats | None) -> None:
@@ -74,7 +75,7 @@ class ReactorNode(AvatarNode):
 
 def main() -> int:
     """Run this node."""
-    return run_avatar_node(ReactorNode)
+    return run_plain(ReactorNode)
 
 
 if __name__ == "__main__":

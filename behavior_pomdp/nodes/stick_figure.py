@@ -11,7 +11,8 @@ from behavior_pomdp.arl.figure import GROUND, Figure, figure_of
 from behavior_pomdp.arl.perception.blobs import BLOB_PARTS
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode
+from behavior_pomdp.nodes.support.plain import run_plain
 
 _METRES = 1.8
 """In one picture height."""
@@ -66,7 +67,7 @@ class StickFigure(AvatarNode):
 
 def main() -> int:
     """Run this node."""
-    return run_avatar_node(StickFigure)
+    return run_plain(StickFigure)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image, Joy
 from std_msgs.msg import Bool, String
@@ -20,6 +19,7 @@ from behavior_pomdp.nodes.support.image_feed import ImageFeed
 from behavior_pomdp.nodes.support.messages import from_message, image_message, seconds
 from behavior_pomdp.nodes.support.parameters import Parameters
 from behavior_pomdp.nodes.support.safety_inputs import TEACHING_TOPIC
+from behavior_pomdp.nodes.support.spinning import PolledNode, spin
 from behavior_pomdp.nodes.support.stage import LATCHED
 from behavior_pomdp.storage.bags import take_protocol as protocol
 from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
@@ -28,7 +28,7 @@ from behavior_pomdp.teaching.inbox import Inbox, Shot
 _STATUS = "behavior_pomdp/msg/Status"
 
 
-class Teacher(Node):
+class Teacher(PolledNode):
     """Its callbacks run in the thread that `spinning` starts, and only fill the inbox."""
 
     def __init__(self, parameters: Parameters, inbox: Inbox, topic: str | None) -> None:
@@ -88,22 +88,18 @@ class Teacher(Node):
         if self.feed:
             self.feed.poll()
 
-    def close(self) -> None:
-        """Nothing is under way."""
-
     @contextmanager
     def spinning(self, *others: Any, watchdog: Sequence[str] | None = None) -> Iterator[None]:
         """Run this node and `others` in a thread, beside a `watchdog` with these arguments."""
-        loop = self.host.loop
-        loop.nodes += [*others, self]
+        nodes, ending = [*others, self], threading.Event()
 
-        def spin() -> None:
+        def work() -> None:
             try:
-                loop.run(children.check)
+                spin(nodes, ending, children.check)
             except Exception as error:
                 self.failure = error
 
-        thread = threading.Thread(target=spin, daemon=True)
+        thread = threading.Thread(target=work, daemon=True)
         with Children() as children:
             if watchdog is not None:
                 children.start("watchdog", watchdog)
@@ -111,9 +107,9 @@ class Teacher(Node):
             try:
                 yield
             finally:
-                loop.stop()
+                ending.set()
                 thread.join()
-                for node in loop.nodes:
+                for node in nodes:
                     node.destroy_node()
 
     def _on_picture(self, message: Any) -> None:

@@ -7,7 +7,8 @@ from sensor_msgs.msg import JointState
 
 from behavior_pomdp.arl.channels import PEOPLE
 from behavior_pomdp.arl.files.recordings import write_state
-from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode
+from behavior_pomdp.nodes.support.plain import run_plain
 from behavior_pomdp.storage.bags.writer import BagWriter
 
 
@@ -45,7 +46,7 @@ class TrackRecorder(AvatarNode):
 
 def main() -> int:
     """Run this node."""
-    return run_avatar_node(TrackRecorder)
+    return run_plain(TrackRecorder)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, TimeoutError
 from dataclasses import replace
 
@@ -31,6 +32,8 @@ class TrialExecutor(ExecutorNode):
             motion_time=min(usual.motion_time, LONGEST_MOTION),
             turn_back=False,
         )
+        self._requests: deque[Callable[[], None]] = deque()
+        self._wake = self.create_guard_condition(self._serve)
 
     @property
     def moving(self) -> bool:
@@ -50,7 +53,7 @@ class TrialExecutor(ExecutorNode):
             self.note_picture(features.time, features.operator_lost)
             self.react()
 
-        self.host.loop.call_soon(note)
+        self._request(note)
 
     def attempt(self, action: str) -> str:
         """Do the action once. Returns why not, if it does not."""
@@ -66,8 +69,17 @@ class TrialExecutor(ExecutorNode):
                     self.announce_action(action)
                 outcome.set_result(refusal)
 
-        self.host.loop.call_soon(start)
+        self._request(start)
         try:
             return outcome.result(_PATIENCE)
         except TimeoutError:
             return stops.EXECUTOR_LATE if outcome.cancel() else outcome.result()
+
+    def _request(self, work: Callable[[], None]) -> None:
+        # The executor's own tasks may run out of order, which would pass for a jump in time.
+        self._requests.append(work)
+        self._wake.trigger()
+
+    def _serve(self) -> None:
+        while self._requests:
+            self._requests.popleft()()

@@ -13,6 +13,7 @@ from behavior_pomdp.msg import Status
 from behavior_pomdp.nodes.support.base import HostedNode
 from behavior_pomdp.nodes.support.commands import CommandPublisher
 from behavior_pomdp.nodes.support.host import Host, run_executable
+from behavior_pomdp.nodes.support.spinning import restart, steady_timer
 
 _ZERO_PERIOD = 0.05
 _ZERO_COUNT = 20
@@ -29,7 +30,7 @@ class Watchdog(HostedNode):
         self._status = Status()
         self._zeros_left = 0
         self._lost_at = 0.0
-        self._alarm = host.loop.alarm(self._send_zero)
+        self._timer = steady_timer(self, _ZERO_PERIOD, self._send_zero)
         self._answers = self.create_publisher(Bool, "watchdog/stopping", 10)
         self.create_subscription(Status, "status", self._on_status, 1)
 
@@ -52,20 +53,21 @@ class Watchdog(HostedNode):
         moving = bool(status.linear or status.angular)
         if status.commanding and not (moving and self._stopping):
             self._zeros_left = _ZERO_COUNT
-            self._alarm.due = time.monotonic() + status.timeout
+            restart(self._timer, status.timeout)
         elif (old.linear or old.angular) and not self._stopping:
             # No zero was announced: a restarted executor is idle, but the base may still move.
-            self._alarm.due = time.monotonic()
+            restart(self._timer, 0.0)
         elif not self._stopping:
             self._zeros_left = 0
         self._answers.publish(Bool(data=self._stopping))
 
     def _send_zero(self) -> None:
         if not self._commands or not self._zeros_left:
+            self._timer.cancel()
             return
         self._commands.send(ZERO, self._status.frame_id)
         now = time.monotonic()
-        self._alarm.due = now + _ZERO_PERIOD
+        restart(self._timer, _ZERO_PERIOD)
         unheard = not self._commands.is_heard and now < self._lost_at + _DISCOVERY_TIME
         if self._stopping and unheard:
             return  # This zero does not count.

@@ -1,33 +1,28 @@
-"""What the avatar's nodes share: checked parameters, the loop, and channels as messages."""
+"""What the avatar's nodes share: checked parameters, and channels as messages."""
 
 import array
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
-from behavior_pomdp.nodes.support.host import on_ending_signal
-from behavior_pomdp.nodes.support.loop import Loop
 from behavior_pomdp.nodes.support.parameters import Unfiled
-from behavior_pomdp.nodes.support.plain import run_plain
+from behavior_pomdp.nodes.support.spinning import PolledNode
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.storage.typed import check_keys, read_yaml
 
 
-class AvatarNode(Node):
+class AvatarNode(PolledNode):
     """Takes its defaults from config/avatar.yaml, and refuses a parameter that no node has."""
 
     def __init__(self, kind: str) -> None:
         super().__init__(kind, automatically_declare_parameters_from_overrides=True)
-        self.loop = Loop()
-        self.loop.nodes.append(self)
         shipped = read_yaml(share_path("config/avatar.yaml"))
         given = Unfiled(f"the parameters of {kind}")
         overrides: dict[str, Any] = self.get_parameters_by_prefix("")
@@ -71,12 +66,6 @@ class AvatarNode(Node):
         now = self.get_clock().now().nanoseconds
         return int(stamp.sec * 10**9 + stamp.nanosec or now or time.time_ns())
 
-    def poll(self) -> None:
-        """Called a few times a second."""
-
-    def close(self) -> None:
-        """Called once at the end."""
-
 
 def state_message(
     seconds: float, names: Sequence[str] = (), values: Any = (), speeds: Any = ()
@@ -86,14 +75,3 @@ def state_message(
     message.header.stamp.sec, message.header.stamp.nanosec = divmod(round(seconds * 1e9), 10**9)
     message.position, message.velocity = array.array("d", values), array.array("d", speeds)
     return message
-
-
-def run_avatar_node(make: Callable[[], AvatarNode]) -> int:
-    """The `main` of one node."""
-
-    def work(node: AvatarNode) -> None:
-        # Ending between callbacks leaves no bag or model half updated.
-        on_ending_signal(node.loop.stop)
-        node.loop.run()
-
-    return run_plain(make, work)

@@ -15,6 +15,7 @@ from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.support.host import Host
 from behavior_pomdp.nodes.support.parameters import velocities_of
+from behavior_pomdp.nodes.support.spinning import PolledNode
 
 if TYPE_CHECKING:
     from behavior_pomdp.model import GestureModel
@@ -32,7 +33,7 @@ def open_model(path: str) -> "GestureModel":
     return load_model(Path(path).expanduser())
 
 
-class HostedNode(Node):
+class HostedNode(PolledNode):
     """A node that a `Host` runs. Its parameters are fixed at the start, but for `changeable`."""
 
     def __init__(self, kind: str, host: Host, changeable: tuple[str, ...] = ()) -> None:
@@ -65,12 +66,6 @@ class HostedNode(Node):
     def clocks(self) -> list[float]:
         """What a sensor may be stamping by: the wall clock, and simulated time once it runs, s."""
         return [each for each in (time.time(), self.get_clock().now().nanoseconds * 1e-9) if each]
-
-    def poll(self) -> None:
-        """Called a few times a second."""
-
-    def close(self) -> None:
-        """Called once before the node is destroyed, also after an error."""
 
 
 def _refuse_velocities(changes: list[Parameter]) -> SetParametersResult:

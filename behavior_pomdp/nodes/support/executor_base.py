@@ -22,8 +22,11 @@ from behavior_pomdp.nodes.support.host import Host
 from behavior_pomdp.nodes.support.parameters import driving_settings
 from behavior_pomdp.nodes.support.safety_inputs import SafetyInputs
 from behavior_pomdp.nodes.support.scanner import Scanner
+from behavior_pomdp.nodes.support.spinning import restart, steady_timer
 
 _LAST_ZEROS = 4
+_IDLE_PERIOD = 0.25
+"""s between statuses while no commands are due."""
 # A fault is logged once it has stopped the robot or has lasted this long, s.
 _WORTH_A_WARNING = 5.0
 _DETAILS = {
@@ -57,7 +60,7 @@ class ExecutorNode(HostedNode):
         self._actions = self.create_publisher(String, "training/action", 10)
         self.moving_context = MovingContext(self)
         self._diagnostics = Diagnostics(self)
-        self._alarm = host.loop.alarm(self._tick)
+        self._timer = steady_timer(self, _IDLE_PERIOD, self._tick)
         self.create_subscription(Bool, "watchdog/stopping", self._on_watchdog, 1)
         self._inputs = SafetyInputs(self, self.driver, self.react)
         self._scanner = Scanner(self, self.driver.health, self.react)
@@ -108,7 +111,7 @@ class ExecutorNode(HostedNode):
         self._inputs.poll()
         self._scanner.poll()
         self._follow_subscribers()
-        if self._alarm.due == math.inf:
+        if not self.guarded:
             self._tick()
         if self._diagnostics.due():
             blocked = self._status.state == Status.BLOCKED
@@ -173,7 +176,7 @@ class ExecutorNode(HostedNode):
         driver.health.unanswered_since = min(driver.health.unanswered_since, now)
         if velocity is not None:
             self._commands.send(velocity, self.values["frame_id"])
-        self._alarm.due = math.inf if velocity is None else driver.next_command(now)
+        restart(self._timer, _IDLE_PERIOD if velocity is None else driver.next_command(now) - now)
         self.moving_context.publish(driver.moving)
         self._log_stop(before, now)
 

@@ -28,11 +28,8 @@ class Host:
     """What the nodes of one process share."""
 
     def __init__(self, parameters: Parameters, kinds: Sequence[str]) -> None:
-        from behavior_pomdp.nodes.support.loop import Loop
-
         self.parameters = parameters
         self.kinds = kinds
-        self.loop = Loop()
         self.listeners: dict[str, Callable[[Any, str], None]] = {}
         """By topic, the stages here that take their input directly and not through DDS."""
 
@@ -86,20 +83,22 @@ def run_together(kinds: Sequence[str], words: Sequence[str]) -> None:
     parameters = Parameters(words)
     here = [kind for kind in NODES if kind in kinds and kind != "watchdog"] or ["watchdog"]
     with ros_running(parameters.other_arguments), Children() as children, ExitStack() as nodes:
-        host = Host(parameters, here)
-        when_parent_ends(host.loop.stop)
+        from behavior_pomdp.nodes.support.spinning import spin
+
+        host, ending, running = Host(parameters, here), threading.Event(), []
+        when_parent_ends(ending.set)
         with _starting():
             # Downstream first: one round of polls then connects the whole chain.
             for kind in reversed(here):
                 module = importlib.import_module(f"behavior_pomdp.nodes.{kind}")
                 node = getattr(module, kind.title().replace("_", ""))(host)
                 nodes.callback(node.destroy_node)
-                host.loop.nodes.append(node)
+                running.append(node)
                 # Not sooner: beside an executor that is refused, it would stop the other's robot.
                 if kind == here[-1] != "watchdog" and "watchdog" in kinds:
                     children.start("watchdog", words)
-        on_ending_signal(host.loop.stop)
-        host.loop.run(children.check)
+        on_ending_signal(ending.set)
+        spin(running, ending, children.check)
 
 
 def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:

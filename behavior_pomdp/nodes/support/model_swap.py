@@ -16,7 +16,7 @@ class ModelSwap(Node):
     def __init__(self) -> None:
         super().__init__("teacher_swap", start_parameter_services=False)
         self._client = self.create_client(Trigger, "swap_model")
-        # `Loop` serves no clients.
+        # `poll` spins this, so that only the main thread touches `wanted` and `outcome`.
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self)
         self.wanted = ""

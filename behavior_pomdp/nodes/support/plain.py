@@ -29,13 +29,9 @@ def run_plain(make: Callable[[], Any], work: Callable[[Any], None] | None = None
 
 
 def _spin(node: Any) -> None:
-    from rclpy.executors import SingleThreadedExecutor
+    from behavior_pomdp.nodes.support.spinning import spin
 
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
     # An interrupt that is raised as a kernel returns comes out of numba as a SystemError.
     ending = threading.Event()
     on_ending_signal(ending.set)
-    while not ending.is_set():
-        # Python handles a signal only once the wait returns.
-        executor.spin_once(timeout_sec=0.25)
+    spin([node], ending)

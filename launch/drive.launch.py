@@ -7,6 +7,7 @@ ARGUMENTS = (
     ("config", "", "a file of parameters that differ from config/behavior_pomdp.yaml"),
     ("namespace", "", "the namespace of the nodes and their topics"),
     ("use_sim_time", "", "true stamps commands from /clock; empty leaves it to the config"),
+    ("synchronized_clocks", "", "false if the sensors stamp by another clock; empty as above"),
     ("image", "image_raw", "the camera's topic"),
     ("source", "", "a camera (0, /dev/video0) or a video file to open in place of that topic"),
     ("cmd_vel", "cmd_vel", "the base's topic"),
@@ -20,8 +21,9 @@ def actions(given):
     words = ["run", *(f"--{name}={given[name]}" for name in named if given[name])]
     if is_on(given, "separate"):
         words.append("--separate")
-    if given["use_sim_time"]:
-        words += ["--ros-args", "-p", f"use_sim_time:={is_on(given, 'use_sim_time')}"]
+    for name in ("use_sim_time", "synchronized_clocks"):
+        if given[name]:
+            words += ["--ros-args", "-p", f"{name}:={is_on(given, name)}"]
     remappings = [("image_raw", given["image"]), ("cmd_vel", given["cmd_vel"])]
     return [our_node(given, "behavior-pomdp", arguments=words, remappings=remappings)]
 

@@ -35,7 +35,8 @@ def player(given):
 
 def actions(given):
     here = launching.chosen(given, "player")
-    nodes = launching.driving(given, here)
+    # Without the bag's own clock, its pictures would all seem late.
+    nodes = launching.driving(given, here, synchronized_clocks=given["use_sim_time"])
     waiting = [player(given)] if "player" in here else []
     if "camera_tracker" not in here:
         return waiting + nodes

@@ -14,7 +14,7 @@ from builtin_interfaces.msg import Duration
 from nav_msgs.msg import Odometry as OdometryMessage
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, LaserScan
 from std_msgs.msg import Bool, String
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -76,6 +76,10 @@ class Director(Node):
     def stands(self) -> bool:
         """Whether the robot has stood for a fifth of a second."""
         return [sample.motion for sample in self.track[-4:]] == [STANDING] * 4
+
+    def start_scanner(self) -> None:
+        """Have Gazebo render the scanner, which it does only for a subscriber."""
+        self.create_subscription(LaserScan, "scan", lambda _: None, 1)
 
     def connect(self) -> None:
         """Wait for the simulation and its bridge."""

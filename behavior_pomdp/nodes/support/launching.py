@@ -60,12 +60,12 @@ def include(name: str, **arguments: str) -> Any:
     return IncludeLaunchDescription(source, launch_arguments=arguments.items())
 
 
-def driving(given: Given, here: Sequence[str]) -> list[Any]:
+def driving(given: Given, here: Sequence[str], **arguments: str) -> list[Any]:
     """The driving nodes that are `here`, and RViz if it is wanted. Both need a model."""
     if not given["model"]:
         return []
     names = ",".join(name for name in here if name in NODES)
-    actions = [include("drive", model=given["model"], nodes=names)] if names else []
+    actions = [include("drive", model=given["model"], nodes=names, **arguments)] if names else []
     return [*actions, include("view", model=given["model"])] if is_on(given, "rviz") else actions
 
 

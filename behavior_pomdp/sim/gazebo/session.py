@@ -119,6 +119,7 @@ class Simulation:
         """Run in real time, or as much slower as it takes to render these cameras steadily."""
         self._set_pace(_FLAT_OUT)
         director, seen = self.director, set[str]()
+        director.start_scanner()  # The executor will use it, so its cost counts.
 
         def note(topic: str, *_: object) -> None:
             seen.add(topic)

@@ -13,7 +13,7 @@
 /**/camera_tracker:
   ros__parameters:
     source: ""              # a camera (0, /dev/video0) or a video file; empty for image_raw
-    image_transport: auto   # raw, compressed, or auto: raw if anybody publishes it
+    image_transport: auto   # raw, compressed, or auto: raw unless it is silent
     mirrored: false         # whether this camera mirrors its pictures, as a selfie does
 
 /**/policy_executor:
@@ -62,4 +62,4 @@
     # until it is surer.
     wrong_move_cost: 20.0
     wrong_stop_cost: 2.0
-    publish_context: false  # say moving=yes or moving=no on `context`, for the task
+    publish_context: false  # say moving=yes or moving=no on `context` even if the task ignores it

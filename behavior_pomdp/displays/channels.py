@@ -130,7 +130,10 @@ def add_log_ratios(
     log-likelihoods of `Channel.baseline`, and `trust` is (T,).
     """
     for t in range(len(total)):
-        body, tail = baseline[t, -2] + np.log(1 - _TAIL_SHARE), baseline[t, -1] + np.log(_TAIL_SHARE)
+        body, tail = (
+            baseline[t, -2] + np.log(1 - _TAIL_SHARE),
+            baseline[t, -1] + np.log(_TAIL_SHARE),
+        )
         broad = np.logaddexp(body, tail)
         for state in range(total.shape[1] if trust[t] else 0):
             power = trust[t] * (logs[t, first + state] - broad)

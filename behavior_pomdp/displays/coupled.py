@@ -101,7 +101,9 @@ class Priors:
         updated = []
         for index, channel in enumerate(sequences.channels):
             # A tick teaches a state only as far as it is no outlier, and as far as it is trusted.
-            shares = (1 - channel.outliers * np.exp(-ratios[index])) * sequences.trust[index, :, None]
+            shares = (1 - channel.outliers * np.exp(-ratios[index])) * sequences.trust[
+                index, :, None
+            ]
             shares *= posterior.motion if channel.dynamic else posterior.pose
             states = model.states[index]
             seen = sequences.moments(index, states, shares)

@@ -66,7 +66,9 @@ class Emissions:
     def _by_chain(self, sequences: Sequences) -> list[list[Floats]]:
         """For gestures and for near misses, the (T, variants · states) log ratios of W and of X."""
         variants, _, *sizes = self._occupancy.shape
-        exact, near = ([np.zeros((len(sequences.ticks), variants * n)) for n in sizes] for _ in "ab")
+        exact, near = (
+            [np.zeros((len(sequences.ticks), variants * n)) for n in sizes] for _ in "ab"
+        )
         for index, (channel, trust) in enumerate(zip(self._channels, sequences.trust, strict=True)):
             if trust.any():
                 logs, chain = sequences.logs(index, self._states[index]), int(channel.dynamic)
@@ -84,7 +86,10 @@ def _mix(logs: Floats, first: int, occupancy: Floats, pose: Floats, motion: Floa
         for v in range(variants):
             own_pose, own_motion = pose[t, v * nw : (v + 1) * nw], motion[t, v * nx : (v + 1) * nx]
             peak = own_pose.max() + own_motion.max()
-            poses, motions = np.exp(own_pose - own_pose.max()), np.exp(own_motion - own_motion.max())
+            poses, motions = (
+                np.exp(own_pose - own_pose.max()),
+                np.exp(own_motion - own_motion.max()),
+            )
             for phase in range(phases):
                 total = 0.0
                 for w in range(nw):

@@ -71,7 +71,16 @@ def shared_parts(
         even = kind.isotropy * np.trace(covariance) / d + kind.floor
         covariance = (1 - kind.isotropy) * covariance + even * np.eye(d)
         trust = kind.trust * trusts[not dynamic]
-        channels.append(Channel(Gaussians(centre[None], covariance[None]), trust, dynamic, kind.outliers[0], kind.near_width, kind.outliers[1]))
+        channels.append(
+            Channel(
+                Gaussians(centre[None], covariance[None]),
+                trust,
+                dynamic,
+                kind.outliers[0],
+                kind.near_width,
+                kind.outliers[1],
+            )
+        )
         # The mode of the inverse-Wishart is αΣ* / (α + d + 1).
         spread = kind.spread * covariance * (kind.ticks + d + 1) / kind.ticks
         priors.append(StatePrior(centre, spread, kind.ticks, 1.0, np.trace(covariance) / d))

@@ -51,7 +51,7 @@ class CameraTracker(StageNode):
         self._started_at = time.monotonic()
         if self._capture:
             self._pictures = self.create_publisher(Image, "image_raw", 1)
-            self._capture.start(lambda: self.host.loop.call_soon(self._on_capture))
+            self._capture.start(self.create_guard_condition(self._on_capture).trigger)
         else:
             self._feed = ImageFeed(self, self._on_message, transport=self.values["image_transport"])
         self.get_logger().info(f"ready: taking pictures from {self._source()}")
@@ -86,7 +86,8 @@ class CameraTracker(StageNode):
     def _trouble(self) -> str:
         if not self.started:
             return "waiting for the other nodes and the watchdog"
-        cause = (self._capture and self._capture.trouble) or self._refusal
+        reader = self._capture or self._feed
+        cause = (reader and reader.trouble) or self._refusal
         return f"no new pictures from {self._source()}: {cause or 'none has come'}"
 
     def _on_message(self, message: Any) -> None:

@@ -50,6 +50,7 @@ class PolicyExecutor(ExecutorNode):
             model, Costs(values["wrong_move_cost"], values["wrong_stop_cost"])
         )
         self.driver.settings, self.fingerprint = settings, model.fingerprint
+        self.moving_context.adopt(model.behaviour.task)
         self.facts = {
             "actions without a velocity": self._idle_actions,
             "model": Path(values["model"]).expanduser().absolute(),
@@ -61,7 +62,8 @@ class PolicyExecutor(ExecutorNode):
 
     def _on_belief(self, belief: Belief, fingerprint: str) -> None:
         same_model = fingerprint == self.fingerprint
-        policy = self._policy
+        context = self.moving_context.index(self.driver.moving, belief.context)
+        policy, belief = self._policy, replace(belief, context=context)
         decision = policy.step(belief, self.driver.moving) if same_model else None
         self.note_picture(belief.time, same_model and policy.operator.lost, same_model)
         self.operator, self.held_back = policy.operator.identity, str(policy.hesitation or "")

@@ -70,7 +70,13 @@ class Mirror(NamedTuple):
     blocks: Integers
 
 
-ARM_BLOCKS = (Block("elbow", 3), Block("wrist", 6), Block("hand", 14), Block("velocity", 6, True), Block("flutter", 1, True))
+ARM_BLOCKS = (
+    Block("elbow", 3),
+    Block("wrist", 6),
+    Block("hand", 14),
+    Block("velocity", 6, True),
+    Block("flutter", 1, True),
+)
 """The body front end has these for the person's left arm, and then for their right."""
 
 

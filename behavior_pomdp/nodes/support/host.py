@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +28,8 @@ class Host:
     """What the nodes of one process share."""
 
     def __init__(self, parameters: Parameters, kinds: Sequence[str]) -> None:
-        from behavior_pomdp.nodes.support.loop import Loop
-
         self.parameters = parameters
         self.kinds = kinds
-        self.loop = Loop()
         self.listeners: dict[str, Callable[[Any, str], None]] = {}
         """By topic, the stages here that take their input directly and not through DDS."""
 
@@ -50,6 +47,14 @@ def require_ros() -> None:
         raise SetupError(
             f"ROS 2 is not set up ({error}): source your workspace, or install the `ros` extra"
         ) from error
+
+
+def has_ros() -> bool:
+    """Whether `require_ros` passes."""
+    with suppress(SetupError):
+        require_ros()
+        return True
+    return False
 
 
 @contextmanager
@@ -78,24 +83,29 @@ def run_together(kinds: Sequence[str], words: Sequence[str]) -> None:
     parameters = Parameters(words)
     here = [kind for kind in NODES if kind in kinds and kind != "watchdog"] or ["watchdog"]
     with ros_running(parameters.other_arguments), Children() as children, ExitStack() as nodes:
-        if "watchdog" in kinds and here != ["watchdog"]:
-            children.start("watchdog", words)
-        host = Host(parameters, here)
-        when_parent_ends(host.loop.stop)
+        from behavior_pomdp.nodes.support.spinning import spin
+
+        host, ending, running = Host(parameters, here), threading.Event(), []
+        when_parent_ends(ending.set)
         with _starting():
             # Downstream first: one round of polls then connects the whole chain.
             for kind in reversed(here):
                 module = importlib.import_module(f"behavior_pomdp.nodes.{kind}")
                 node = getattr(module, kind.title().replace("_", ""))(host)
                 nodes.callback(node.destroy_node)
-                host.loop.nodes.append(node)
-        on_ending_signal(host.loop.stop)
-        host.loop.run(children.check)
+                running.append(node)
+                # Not sooner: beside an executor that is refused, it would stop the other's robot.
+                if kind == here[-1] != "watchdog" and "watchdog" in kinds:
+                    children.start("watchdog", words)
+        on_ending_signal(ending.set)
+        spin(running, ending, children.check)
 
 
 def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:
     """Run each node in a process of its own, until a signal comes or one of them ends."""
-    from behavior_pomdp.nodes.support.base import open_model
+    require_ros()
+    from behavior_pomdp.nodes.support.base import HostedNode, open_model
+    from behavior_pomdp.nodes.support.claim import Claim
 
     # Check here what every child would otherwise complain of.
     parameters = Parameters(words)
@@ -104,6 +114,10 @@ def run_apart(kinds: Sequence[str], words: Sequence[str]) -> None:
         open_model(parameters.of(kinds[0])["model"])
     ending = threading.Event()
     with ros_running(parameters.other_arguments), Children() as children:
+        if "policy_executor" in kinds:
+            probe = HostedNode("policy_executor", Host(parameters, ()))
+            Claim(probe).release()
+            probe.destroy_node()
         on_ending_signal(ending.set)
         for kind in kinds:
             children.start(kind, words)

@@ -49,8 +49,7 @@ def camera_topic(camera: str) -> str:
 def simulation(folder: Path) -> Iterator["Simulation"]:
     """Run the room in an unused ROS domain on this host. Every program logs to `folder`."""
     server, bridge = installation.server_command(), installation.bridge_command()
-    isolate_this_process()
-    os.environ["ROS_LOG_DIR"] = str(folder / "logs")
+    isolate_this_process(folder / "logs")
     try:
         (folder / "logs").mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -120,6 +119,7 @@ class Simulation:
         """Run in real time, or as much slower as it takes to render these cameras steadily."""
         self._set_pace(_FLAT_OUT)
         director, seen = self.director, set[str]()
+        director.start_scanner()  # The executor will use it, so its cost counts.
 
         def note(topic: str, *_: object) -> None:
             seen.add(topic)

@@ -73,7 +73,7 @@ class Arms:
         pointing = places[KNUCKLES] - places[WRISTS]
         pointing /= abs(pointing) + 0.1
         # Much ordinary movement touches the head, and few gestures do.
-        head = (skeleton.places[NOSE] + 0.15 * (skeleton.places[NOSE] - skeleton.neck))
+        head = skeleton.places[NOSE] + 0.15 * (skeleton.places[NOSE] - skeleton.neck)
         apart = 1.5 * np.tanh(1.5 * abs(skeleton.places[KNUCKLES] - head) / skeleton.span)
         columns = [
             *(places[ELBOWS].real, places[ELBOWS].imag, skeleton.depths[ELBOWS]),
@@ -81,7 +81,9 @@ class Arms:
             *(pointing.real, pointing.imag, apart, self._hands, np.arcsinh(rates / _STILL)),
         ]
         known = np.clip(2 * seen[:8] - 0.4, 0, 1)
-        confidence = np.array([known[ELBOWS], known[WRISTS], self._hands_seen, *2 * [known[WRISTS]]]).T
+        confidence = np.array(
+            [known[ELBOWS], known[WRISTS], self._hands_seen, *2 * [known[WRISTS]]]
+        ).T
         self.speed = float((known[WRISTS] * abs(hand)).max())
         # An upper arm that points away from the body shows a lift even if the hand is out of view.
         upper = places[ELBOWS] - places[SHOULDERS]

@@ -45,14 +45,18 @@ class CropFlow:
         self._settings = settings.body
         self._basis = np.ascontiguousarray(zernike_basis(settings.flow_order, GRID).T, np.float32)
         d = settings.flow_size
-        self._still = Movement(np.zeros(11, complex), 0.0, np.zeros(2), np.zeros((d, d)), np.zeros(d))
+        self._still = Movement(
+            np.zeros(11, complex), 0.0, np.zeros(2), np.zeros((d, d)), np.zeros(d)
+        )
 
     def anchor(self, picture: Picture, skeleton: Skeleton) -> None:
         """Make this the picture to compare with."""
         self._crop = Crop(skeleton.neck, -1j * self._settings.crop_side * skeleton.span)
         self._old = self._cut(picture)
 
-    def measure(self, picture: Picture, skeleton: Skeleton, interval: float, resting: bool = False) -> Movement:
+    def measure(
+        self, picture: Picture, skeleton: Skeleton, interval: float, resting: bool = False
+    ) -> Movement:
         """The movement since the last picture, in which the keypoints were `skeleton`.
 
         If the person was `resting` and nothing has changed, no flow is computed.

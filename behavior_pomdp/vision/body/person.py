@@ -79,7 +79,9 @@ class Person:
     def carry(self, picture: Picture, time: float) -> None:
         """Move the keypoints with the flow."""
         self._interval = time - self.features.time
-        self._movement = movement = self._flow.measure(picture, self.skeleton, self._interval, self.features.lift < _RESTING)
+        self._movement = movement = self._flow.measure(
+            picture, self.skeleton, self._interval, self.features.lift < _RESTING
+        )
         self._stirred |= movement.stirring > self._settings.body.stirring
         if movement.stirring <= self._settings.body.stirring and self.features.lift < _RESTING:
             self._still_at = time
@@ -99,7 +101,9 @@ class Person:
         else:
             new = new._replace(span=(new.span + self.skeleton.span) / 2)
             errors = new.places - self.skeleton.places
-            self._surprise = float((abs(errors - errors[:2].mean()) * new.visibility)[ARMS].max() / new.span)
+            self._surprise = float(
+                (abs(errors - errors[:2].mean()) * new.visibility)[ARMS].max() / new.span
+            )
             self._velocity = (new.neck - self._seen_neck) / (time - self.seen_at)
             # One more call follows the end of a movement, as flow loses a hand that is blurred.
             self._stirred = self._movement.stirring > self._settings.body.stirring

@@ -14,7 +14,7 @@ unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH RMW_IMPL
 endif
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: install demo test lint bench test-pythons help
+.PHONY: install demo test lint bench starter test-pythons help
 
 install: $(VENV)/installed ## build .venv; source edits take effect at once
 
@@ -58,6 +58,9 @@ PYTHON_NEW ?= python3.12
 test-pythons: ## test on Python 3.10 with NumPy 1 and OpenCV 4, and on 3.12 with NumPy 2
 	$(MAKE) test PYTHON=$(PYTHON_OLD) VENV=.venv-old PINS='"numpy<2" "opencv-python-headless<5"'
 	$(MAKE) test PYTHON=$(PYTHON_NEW) VENV=.venv-new PINS='"numpy>=2"'
+
+starter: install ## build the shipped model again, from generated body movement
+	$(BIN)/python -m behavior_pomdp.training.starter config/starter.npz
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14

@@ -20,7 +20,9 @@ LEARNING = ("task", "displays", "split", "merge_by", "front_end", "region", "box
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     """The model to use."""
-    parser.add_argument("model", type=Path, metavar="MODEL", help="from `teach` or `train`")
+    parser.add_argument(
+        "model", type=Path, metavar="MODEL", help="from `teach` or `train`, or the word starter"
+    )
 
 
 def add_viewing(parser: argparse.ArgumentParser) -> None:

@@ -39,7 +39,7 @@ class Channel:
 
     @cached_property
     def baseline(self) -> Gaussians:
-        """The broad Gaussian and its tail, without which a wild tick would favour any wide state."""
+        """The broad Gaussian and its tail, without which a wild tick favours any wide state."""
         widths = np.array([1.0, _TAIL_WIDTH])[:, None, None]
         return Gaussians(np.repeat(self.broad.means, 2, axis=0), widths * self.broad.covariances)
 

@@ -100,7 +100,7 @@ def _mix(logs: Floats, first: int, occupancy: Floats, pose: Floats, motion: Floa
 
 @kernel
 def _weigh(logs: Floats, activity: Floats, facing: Floats, active: Floats) -> None:
-    """Turn log R into log L, in place. The features of a subject who is hardly active count less."""
+    """Turn log R into log L, in place. Features count less as the subject is less active."""
     for t in range(len(logs)):
         a = activity[t]
         for state in range(len(active)):

@@ -16,7 +16,7 @@ from behavior_pomdp.displays.seeding import k_means, seeded_model, signatures
 
 _NEGLIGIBLE = 1e-9
 """Posterior weight under which a take is left out of a variant's M-step."""
-_ALIKE = 0.25
+_ALIKE = 0.1
 """Two variants become one if the larger explains the other's takes this well, beside its own."""
 _SHARE_COUNT = 0.5
 """Dirichlet pseudo-count of a variant within its display."""

@@ -17,7 +17,7 @@ from behavior_pomdp.vision.settings import BODY, FLOW, Block
 
 FLOW_TRUST = 0.6
 POSE_TRUST = 0.42
-STATES = {FLOW: (4, 6), BODY: (6, 4)}
+STATES = {FLOW: (4, 6), BODY: (5, 3)}
 """How many states W and X have under each front end."""
 _CODEBOOK = 24
 
@@ -46,9 +46,9 @@ KINDS = {
     "edges": Kind(0.25, 0.001),
     BODY: Kind(0.15, 0.002, outliers=(0.2, 0.2)),
     "elbow": Kind(0.35, 0.03, outliers=(0.02, 0.2), near_width=2.0),
-    "wrist": Kind(0.8, 0.03, outliers=(0.02, 0.2), near_width=2.0),
-    "hand": Kind(0.5, 0.02, outliers=(0.05, 0.2), near_width=2.0),
-    "velocity": Kind(0.35, 0.05, outliers=(0.05, 0.2), near_width=2.0),
+    "wrist": Kind(0.65, 0.03, outliers=(0.02, 0.2), near_width=2.0),
+    "hand": Kind(0.65, 0.02, outliers=(0.05, 0.2), near_width=2.0),
+    "velocity": Kind(0.45, 0.05, outliers=(0.05, 0.2), near_width=2.0),
     "flutter": Kind(0.6, 0.05, outliers=(0.2, 0.2)),
 }
 """The flow channel goes by its front end's name."""

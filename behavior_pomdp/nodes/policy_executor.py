@@ -20,6 +20,7 @@ from behavior_pomdp.nodes.support.messages import to_message
 from behavior_pomdp.nodes.support.parameters import velocities_of
 from behavior_pomdp.nodes.support.stage import BELIEF, LATCHED, listen
 from behavior_pomdp.pipeline import make_policy
+from behavior_pomdp.storage.model_header import model_file
 
 
 class PolicyExecutor(ExecutorNode):
@@ -53,7 +54,7 @@ class PolicyExecutor(ExecutorNode):
         self.moving_context.adopt(model.behaviour.task)
         self.facts = {
             "actions without a velocity": self._idle_actions,
-            "model": Path(values["model"]).expanduser().absolute(),
+            "model": model_file(Path(values["model"]).expanduser()).absolute(),
         }
 
     def _warn_of_idle_actions(self) -> None:

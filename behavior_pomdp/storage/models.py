@@ -20,7 +20,7 @@ from behavior_pomdp.displays.ticks import Pace
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.model import GestureModel, TakeNote
 from behavior_pomdp.storage.archive import load_archive, save_archive
-from behavior_pomdp.storage.model_header import KIND, VERSION
+from behavior_pomdp.storage.model_header import KIND, VERSION, model_file
 from behavior_pomdp.storage.model_migration import from_format_1
 from behavior_pomdp.vision.settings import AUTO, BodySettings, VisionSettings
 
@@ -38,8 +38,8 @@ def save_model(model: GestureModel, path: Path) -> None:
 
 
 def load_model(path: Path) -> GestureModel:
-    """Read and check a model."""
-    version, header, arrays = load_archive(Path(path), KIND, VERSION)
+    """Read and check a model. The name `starter` means the shipped one."""
+    version, header, arrays = load_archive(model_file(path), KIND, VERSION)
     try:
         return _unpack(*(from_format_1(header, arrays) if version == 1 else (header, arrays)))
     except _DAMAGE as error:

@@ -57,26 +57,32 @@ class Examples:
         if len(self._names) > 1:
             labels = np.array([self._names.index(name) if name else -1 for name in said])
             idle = self._names.index(NO_COMMAND) if NO_COMMAND in self._names else None
-            self.scores = scores = left_out_scores(labels, self._pilot_scores)
+            scores = left_out_scores(labels, self._pilot_scores)
             self.calibration, believed = calibrate(scores, labels, idle)
             if (believed != labels).any():
                 turned([self._names[n] if n >= 0 else None for n in believed])
 
-    def repertoire(self, variants: Sequence[Variant], members: Sequence[Integers]) -> Repertoire:
-        """The variants, widened for use on new takes, and then their mirror images.
+    def repertoire(self, displays: Sequence[int], members: Sequence[Integers]) -> Repertoire:
+        """A variant of each of these displays, from its member takes; then their mirror images.
 
-        `members` are the takes of each variant.
+        They are fitted afresh, by a few steps of EM. The many steps of structure learning fit the
+        states to the people in the takes, and do worse on anybody else.
         """
+        rng = np.random.default_rng(self._seed)
+        variants = [
+            Variant(display, len(own), seeded_model(self.takes.chosen(own), self.priors, rng))
+            for display, own in zip(displays, members, strict=True)
+        ]
         pairs = zip(variants, members, strict=True)
         phases = [Phases.of(variant.model, self.takes.chosen(own)) for variant, own in pairs]
         wide = [replace(v, model=widened(v.model, self._vision.blocks)) for v in variants]
         actions = [Counter(self.believed[n] for n in own).most_common(1)[0][0] for own in members]
         for variant, own, action in list(zip(wide, phases, actions, strict=True)):
             meaning = self._sides.meanings.get(action or "")
-            displays = {v.display for v, a in zip(variants, actions, strict=True) if a == meaning}
+            hosts = {v.display for v, a in zip(variants, actions, strict=True) if a == meaning}
             # An action with several displays means different things in some context.
-            if meaning and (meaning == action or len(displays) == 1):
-                display = variant.display if meaning == action else displays.pop()
+            if meaning and (meaning == action or len(hosts) == 1):
+                display = variant.display if meaning == action else hosts.pop()
                 wide.append(
                     Variant(display, variant.share, variant.model.mirrored(self._vision.mirror))
                 )
@@ -87,11 +93,7 @@ class Examples:
 
     def _pilot_scores(self, taught: Integers, tested: Integers) -> Floats:
         """(tested, actions + 1) under one display an action, learned from the `taught` takes."""
-        said, rng = np.array(self.believed)[taught], np.random.default_rng(self._seed)
+        said = np.array(self.believed)[taught]
         members = [taught[said == name] for name in self._names]
-        variants = [
-            Variant(display, 1.0, seeded_model(self.takes.chosen(own), self.priors, rng))
-            for display, own in enumerate(members)
-        ]
-        scorer = ClipScorer(self.repertoire(variants, members))
+        scorer = ClipScorer(self.repertoire(range(len(members)), members))
         return np.array([scorer(self._clips[n]) for n in tested])

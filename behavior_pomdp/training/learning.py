@@ -168,7 +168,7 @@ def finish(
         )
     )
     members = mixture.members(learned.weights)
-    repertoire = start.examples.repertoire(mixture.variants, members)
+    repertoire = start.examples.repertoire([v.display for v in mixture.variants], members)
     frames: Picture = np.zeros((len(members), 0, *EXAMPLE_SHAPE[1:]), np.uint8)
     if examples and all(recording.take for recording in start.recordings):
         pairs = zip(members, mixture.columns, strict=True)

@@ -27,7 +27,7 @@ class BodySettings:
     travelling_period: float = 0.2
     moving_period: float = 0.5
     standing_period: float = 2.5
-    """Between calls of the landmark network: while a hand travels, while anything moves, and else."""
+    """Between calls of the landmark network: as a hand travels, as anything moves, and else."""
     reach: float = 0.35
     """A hand travels if flow has carried it this far, or the last call corrected it by as much."""
     onset_time: float = 1.5

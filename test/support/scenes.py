@@ -16,7 +16,7 @@ def _lit(picture: Picture, gain: Floats) -> Picture:
 
 
 def shadow(film: Film, seed: int = 0) -> Film:
-    """The soft edge of a 30% shadow drifts across the picture in 5 s. Odd seeds go the other way."""
+    """The soft edge of a 30% shadow drifts across the picture in 5 s. Odd seeds go back."""
     across = np.linspace(-0.5, 0.5, film[0][1].shape[1])[None] * (-1) ** seed
     return [(t, _lit(p, 0.85 + 0.15 * np.tanh(20 * (across + 0.4 - t / 5)))) for t, p in film]
 

@@ -31,8 +31,8 @@ class Arms:
         self._hands, self._hands_seen = np.zeros((2, 14)), np.zeros(2)
         self.speed = self.lift = 0.0
 
-    def read_hands(self, networks: Networks, picture: Picture, skeleton: Skeleton) -> int:
-        """Call the hand network on each raised hand, and return the number of calls."""
+    def read_hands(self, networks: Networks, picture: Picture, skeleton: Skeleton) -> None:
+        """Call the hand network on each raised hand."""
         places, settings = skeleton.places, self._settings
         depth = (places[WRISTS] - skeleton.neck).imag / skeleton.span
         raised = (depth < settings.hand_height) & (skeleton.visibility[WRISTS] > 0.3)
@@ -43,9 +43,12 @@ class Arms:
             length = max(settings.hand_side * skeleton.span, 3.5 * abs(knuckles - wrist))
             hand = networks.hand(picture, Crop(knuckles, length * up / abs(up)))
             x, y = hand.places.real * _OUTWARDS[side], hand.places.imag
-            self._hands[side] = _hand_shape(np.column_stack([x, y, hand.depths]))
-            self._hands_seen[side] = np.clip(2.5 * hand.presence - 1, 0, 1)
-        return int(raised.sum())
+            self.see_hand(side, np.column_stack([x, y, hand.depths]), hand.presence)
+
+    def see_hand(self, side: int, points: Floats, presence: float) -> None:
+        """Take a hand's (21, 3) keypoints, whose x points outwards. Side 0 is the left."""
+        self._hands[side] = _hand_shape(points)
+        self._hands_seen[side] = min(max(2.5 * presence - 1, 0), 1)
 
     def step(self, skeleton: Skeleton, flutter: Floats, interval: float) -> tuple[Floats, Floats]:
         """`Features.values` and `Features.confidence`.

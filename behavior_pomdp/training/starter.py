@@ -1,0 +1,48 @@
+"""`python -m behavior_pomdp.training.starter FILE` builds the starter model.
+
+It learns from generated body movement alone. No recording goes into it.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.model import GestureModel
+from behavior_pomdp.storage.bags.takes import Trial
+from behavior_pomdp.storage.models import save_model
+from behavior_pomdp.training.extraction import Footage, Recording
+from behavior_pomdp.training.generated.performance import perform
+from behavior_pomdp.training.generated.poses import GESTURES, ORDINARY
+from behavior_pomdp.training.learning import Options, fit
+from behavior_pomdp.vision.settings import BODY, VisionSettings
+
+ACTIONS = ("left", "right", "stop", "follow", "come")
+_TAKES, _ORDINARY_TAKES = 40, 8
+"""Of each gesture, and of each kind of ordinary movement."""
+
+
+def starter_footage(takes: int = _TAKES, seed: int = 0) -> Footage:
+    """Generated takes of the five gestures, and of ordinary movement."""
+    vision, rng, recordings = VisionSettings(front_end=BODY), np.random.default_rng(seed), []
+    shown = [(action, GESTURES.get(action, GESTURES["point"])) for action in ACTIONS] * takes
+    shown += [(NO_COMMAND, movement) for movement in ORDINARY.values()] * _ORDINARY_TAKES
+    for action, movement in shown:
+        trials = tuple(Trial(name, name == action) for name in (*ACTIONS, NO_COMMAND))
+        recordings.append(Recording(perform(movement, action == "right", vision, rng), trials))
+    return Footage(tuple(recordings), vision)
+
+
+def build_starter() -> GestureModel:
+    """The same every time."""
+    model = fit(starter_footage(), Options(), examples=False)
+    # Generated movement has no pictures, and so says nothing about flow.
+    flow, *others = model.repertoire.channels
+    channels = replace(flow, trust=0.0), *others
+    return replace(model, repertoire=replace(model.repertoire, channels=channels))
+
+
+if __name__ == "__main__":
+    save_model(build_starter(), Path(sys.argv[1]))

@@ -40,7 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
     footage = training.read_footage(bags, vision, arguments.topic, arguments.partial, progress)
     model = training.fit(footage, options, progress=progress)
     if left_out := len(footage.recordings) - len(model.takes):
-        say(f"Left out {left_out} of {len(footage.recordings)} takes, in which nothing moves.")
+        say(
+            f"Left out {left_out} of {len(footage.recordings)} takes, which are too short or show nobody."
+        )
     with replacing(arguments.output) as scratch:  # save_model itself knows no --force
         save_model(model, scratch)
     summary = {"model": str(arguments.output), **summarise(model)}

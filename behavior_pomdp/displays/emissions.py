@@ -10,6 +10,7 @@ and for ordinary movement, and Σ P(W, X | phase) · ratio(W) · ratio(X) for a 
 Each variant also has a *near miss*: ordinary movement that resembles it. It has the same states,
 but wider and with many more outliers. So a gesture gains only while it fits in every channel, and
 a posture that is merely nearer to it than to anything else never adds up to a command.
+The *postures* are ordinary movement that is known beforehand, such as a hand on the hip.
 """
 
 import numpy as np
@@ -18,15 +19,15 @@ from behavior_pomdp.arrays import Floats
 from behavior_pomdp.compiled import kernel
 from behavior_pomdp.displays.channels import Sequences, add_log_ratios
 from behavior_pomdp.displays.gaussians import Gaussians
-from behavior_pomdp.displays.phases import END, PHASES, STROKE
+from behavior_pomdp.displays.phases import END, STROKE
 from behavior_pomdp.displays.repertoire import Repertoire
 from behavior_pomdp.displays.ticks import Ticks
 
 REST, ORDINARY, NEAR_MISSES = 0, 1, 2
-"""Columns. The near misses, one a variant, are followed by each variant's phases."""
+"""Columns. The near misses, one a variant, are followed by each variant's phases, then postures."""
 _ACTIVE_AT_REST, _ACTIVE_OTHERWISE = 0.02, 0.9
-_TEMPER = 0.75
-"""τ. Each tick repeats much of the one before."""
+_EVIDENT_TICKS = 5.0
+"""τ is the calibration of a whole clip, shared among this many ticks, and at most 1."""
 _AT_REST = 0.03
 _TURNED_AWAY = 0.05
 """Likelihood of a gesture, beside that of ordinary movement, while the subject is turned away."""
@@ -39,43 +40,50 @@ class Emissions:
         self._channels = repertoire.channels
         models = [variant.model for variant in repertoire.variants]
         self._states: list[Gaussians] = []
-        """For each channel: all variants' states, any wider copies of them, and the baseline."""
+        """For each channel: all variants' states, any wider copies, postures, and the baseline."""
         for index, channel in enumerate(self._channels):
             own = Gaussians.joined([model.states[index] for model in models])
             wide = [Gaussians(own.means, channel.near_width * own.covariances)]
-            parts = [own, *wide * (channel.near_width != 1), channel.baseline]
+            postures = repertoire.postures[index - 1 : index] if index else ()
+            parts = [own, *wide * (channel.near_width != 1), *postures, channel.baseline]
             self._states.append(Gaussians.joined(parts))
         self._occupancy = np.array([phases.occupancy for phases in repertoire.phases])
         self._near_occupancy = self._occupancy[:, STROKE:END].mean(axis=1, keepdims=True)
         own_activity = np.ravel([phases.activity for phases in repertoire.phases])
         background = [_ACTIVE_AT_REST, *[_ACTIVE_OTHERWISE] * (1 + len(models))]
-        self._active = np.concatenate([background, own_activity])
+        self._temper = min(repertoire.calibration.temper / _EVIDENT_TICKS, 1.0)
+        self._postures = repertoire.posture_count
+        self._active = np.r_[background, own_activity, [_ACTIVE_OTHERWISE] * self._postures]
 
     def __call__(self, ticks: Ticks) -> Floats:
-        """(T, 2 + variants · (1 + PHASES)) log-likelihoods."""
+        """(T, 2 + variants · (1 + PHASES) + postures) log-likelihoods."""
         activity, variants = ticks.activity, len(self._occupancy)
-        logs = np.zeros((len(ticks), NEAR_MISSES + variants * (1 + PHASES)))
+        logs = np.zeros((len(ticks), len(self._active)))
         # Rest is most of the time, and needs no Gaussians.
         if activity.max() > _AT_REST:
-            exact, near = self._by_chain(Sequences.of([ticks], self._channels))
+            exact, near, postures = self._by_chain(Sequences.of([ticks], self._channels))
+            logs[:, len(self._active) - self._postures :] = postures
             _mix(logs, NEAR_MISSES, self._near_occupancy, *near)
             _mix(logs, NEAR_MISSES + variants, self._occupancy, *exact)
-        _weigh(logs, activity, ticks.facing, self._active)
+        _weigh(logs, activity, ticks.facing, self._active, self._temper)
         return logs
 
-    def _by_chain(self, sequences: Sequences) -> list[list[Floats]]:
-        """For gestures and for near misses, the (T, variants · states) log ratios of W and of X."""
-        variants, _, *sizes = self._occupancy.shape
-        exact, near = (
-            [np.zeros((len(sequences.ticks), variants * n)) for n in sizes] for _ in "ab"
-        )
+    def _by_chain(self, sequences: Sequences) -> tuple[list[Floats], list[Floats], Floats]:
+        """Log ratios: (T, variants · states) of W and X for gestures and near misses; postures'."""
+        count, (variants, _, *sizes) = len(sequences.ticks), self._occupancy.shape
+        exact, near = ([np.zeros((count, variants * n)) for n in sizes] for _ in range(2))
+        postures = np.zeros((count, self._postures))
         for index, (channel, trust) in enumerate(zip(self._channels, sequences.trust, strict=True)):
-            if trust.any():
-                logs, chain = sequences.logs(index, self._states[index]), int(channel.dynamic)
-                wide = logs.shape[1] - 2 - near[chain].shape[1]
-                add_log_ratios(exact[chain], logs, 0, logs, trust, channel.outliers)
-                add_log_ratios(near[chain], logs, wide, logs, trust, channel.near_outliers)
-        return [exact, near]
+            if not trust.any():
+                continue
+            logs, chain = sequences.logs(index, self._states[index]), int(channel.dynamic)
+            wide = near[chain].shape[1] * (channel.near_width != 1)
+            add_log_ratios(exact[chain], logs, 0, logs, trust, channel.outliers)
+            add_log_ratios(near[chain], logs, wide, logs, trust, channel.near_outliers)
+            if index and self._postures:
+                first = wide + near[chain].shape[1]
+                add_log_ratios(postures, logs, first, logs, trust, channel.outliers)
+        return exact, near, postures
 
 
 @kernel
@@ -99,12 +107,12 @@ def _mix(logs: Floats, first: int, occupancy: Floats, pose: Floats, motion: Floa
 
 
 @kernel
-def _weigh(logs: Floats, activity: Floats, facing: Floats, active: Floats) -> None:
+def _weigh(logs: Floats, activity: Floats, facing: Floats, active: Floats, temper: float) -> None:
     """Turn log R into log L, in place. Features count less as the subject is less active."""
     for t in range(len(logs)):
         a = activity[t]
         for state in range(len(active)):
-            power = min(_TEMPER * a * logs[t, state], 300.0) if a > _AT_REST else 0.0
+            power = min(temper * a * logs[t, state], 300.0) if a > _AT_REST else 0.0
             q = active[state]
             logs[t, state] = np.log(a * q * np.exp(power) + (1 - a) * (1 - q) + 1e-300)
             if facing[t] < 0.5 and state >= NEAR_MISSES:

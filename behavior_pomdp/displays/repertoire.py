@@ -8,6 +8,7 @@ import numpy as np
 from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.displays.channels import Channel, Sequences
 from behavior_pomdp.displays.coupled import CoupledHMM
+from behavior_pomdp.displays.gaussians import Gaussians
 from behavior_pomdp.displays.phases import Phases
 from behavior_pomdp.displays.ticks import Pace, Ticks
 
@@ -46,6 +47,13 @@ class Repertoire:
     phases: tuple[Phases, ...]
     """One for each variant."""
     calibration: Calibration
+    postures: tuple[Gaussians, ...] = ()
+    """For each channel after the flow, one state for each posture of ordinary movement."""
+
+    @property
+    def posture_count(self) -> int:
+        """How many postures there are."""
+        return len(self.postures[0].means) if self.postures else 0
 
     @property
     def owners(self) -> Integers:

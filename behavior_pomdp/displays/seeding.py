@@ -1,6 +1,5 @@
 """Starting values, from the bottom up: single ticks, then takes, then one coupled HMM a group."""
 
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -88,15 +87,13 @@ def shared_parts(
 
 
 def k_means(points: Floats, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
-    """(count, d) centres and each point's centre. A centre may have no points."""
+    """At most `count` centres, and each point's centre."""
     # Imported here, as SciPy would slow the start of driving.
-    from scipy.cluster.vq import kmeans2
+    from scipy.cluster.vq import kmeans, vq
 
     starts = points[rng.choice(len(points), count, replace=len(points) < count)]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        centres, labels = kmeans2(points, starts, 12, minit="matrix", check_finite=False)
-    return centres, labels
+    centres, _ = kmeans(points, starts, thresh=1e-3, check_finite=False)
+    return centres, vq(points, centres, check_finite=False)[0]
 
 
 def _standardised(sequences: Sequences, dynamic: bool) -> Floats:

@@ -26,7 +26,7 @@ class Rates:
     settling: float = 0.5
     """From ordinary movement to rest."""
     resembling: float = 0.5
-    """From ordinary movement to a near miss, and back."""
+    """From ordinary movement to a near miss or a posture, and back."""
     aborting: float = 1.0
     """From a gesture that is not shown yet to its near miss or to ordinary movement."""
     releasing: float = 0.3
@@ -48,10 +48,10 @@ class Spotter:
         self._rest, self._ordinary = np.arange(2 * (displays + 1)).reshape(2, -1)
         self._near = 2 * (displays + 1) + np.arange(variants)
         self._phases = self._near[-1] + 1 + np.arange(variants * PHASES).reshape(variants, PHASES)
+        self._postures = self._phases.max() + 1 + np.arange(repertoire.posture_count)
         background = np.repeat([REST, ORDINARY], displays + 1)
-        self.columns: Integers = np.append(
-            background, NEAR_MISSES + np.arange(variants * (1 + PHASES))
-        )
+        others = np.arange(variants * (1 + PHASES) + len(self._postures))
+        self.columns: Integers = np.append(background, NEAR_MISSES + others)
         """(states,) the column of the emissions that each has."""
         self.showing = self._indicator(self._phases[:, HOLD:])
         """(states, displays) 1 where the state means that the display is being shown."""
@@ -71,7 +71,8 @@ class Spotter:
         With `once`, a display is followed by nothing but itself, as in a clip of one display.
         """
         rates, tick, owners = self._rates, self._repertoire.pace.tick, self._repertoire.owners
-        rest, ordinary, near, phases = self._rest, self._ordinary, self._near, self._phases
+        rest, ordinary, phases, postures = self._rest, self._ordinary, self._phases, self._postures
+        near = np.append(self._near, postures)
         if once:
             following = following * np.vstack([np.eye(len(rest) - 1), np.ones(len(rest) - 1)])
         chances = following[:, owners] * [variant.share for variant in self._repertoire.variants]
@@ -89,15 +90,20 @@ class Spotter:
         others[ordinary, rest] = others[near, rest[-1]] = rates.settling * tick
         others[near, ordinary[-1]] = rates.resembling * tick
         resembling = ordinary[-1:] if once else ordinary
-        others[resembling[:, None], near] = rates.resembling * tick * chances[-1]
+        each_posture = np.full(len(postures), 1 / max(len(postures), 1))
+        shares = np.append(chances[-1], each_posture)
+        others[resembling[:, None], near] = rates.resembling * tick * shares
         for own, owner, miss, learned in zip(
-            phases, owners, near, self._repertoire.phases, strict=True
+            phases, owners, self._near, self._repertoire.phases, strict=True
         ):
             for phase, state in enumerate(own):
                 shown = phase >= HOLD
                 exits = [rest[owner], ordinary[owner]] if shown else [miss, ordinary[-1]]
                 leaving = (rates.releasing if shown else rates.aborting) * tick
                 others[state, exits] += leaving / 2
+                if not shown and len(postures):
+                    others[state, ordinary[-1]] -= leaving / 4
+                    others[state, postures] = leaving / 4 * each_posture
                 onward = (1 - leaving - begins[state].sum()) * learned.steps[phase]
                 # No step passes over the hold, and a step beyond the end leads to the background.
                 targets = np.minimum(phase + np.arange(3), HOLD if phase < HOLD else END)
@@ -113,7 +119,8 @@ class Spotter:
         """(states,) the belief in somebody who has only just been seen."""
         belief = np.zeros(len(self.columns))
         belief[[self._rest[-1], self._ordinary[-1]]] = 0.4
-        belief[self._near] = 0.2 / len(self._near)
+        active = np.append(self._near, self._postures)
+        belief[active] = 0.2 / len(active)
         return belief
 
     def _indicator(self, states: Integers) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from behavior_pomdp import training
+from behavior_pomdp.errors import TrainingError
 from behavior_pomdp.experiments.footage import measured, real_clips, real_footage
 from behavior_pomdp.experiments.results import Result, Run, Source, share_of
 from behavior_pomdp.pipeline import classify_features
@@ -54,7 +55,10 @@ def _footage(run: Run, takes: int) -> tuple[Footage, Source]:
 def _tested(footage: Footage, options: training.Options, fold: int) -> tuple[int, list[bool]]:
     """How many displays the other folds give, and whether each take of this one is obeyed."""
     others = footage.chosen(i for i in range(len(footage.recordings)) if i // _GESTURES != fold)
-    model, hits = training.fit(others, options, examples=False), []
+    try:
+        model, hits = training.fit(others, options, examples=False), []
+    except TrainingError:  # Two gestures ended in one display.
+        return 0, [False] * _GESTURES
     for recording in footage.recordings[fold * _GESTURES : (fold + 1) * _GESTURES]:
         answer = classify_features(model, recording.features)
         hits.append(answer is not None and Trial(answer[0], True) in recording.trials)

@@ -74,6 +74,11 @@ def _pack(model: GestureModel) -> tuple[dict[str, Any], dict[str, Any]]:
         for part in ("means", "covariances"):
             arrays[f"{part}_{index}"] = np.array([getattr(m.states[index], part) for m in models])
             arrays[f"broad_{part}_{index}"] = getattr(channel.broad, part)
+    for index, own in enumerate(repertoire.postures if repertoire.posture_count else (), 1):
+        arrays |= {
+            f"posture_means_{index}": own.means,
+            f"posture_covariances_{index}": own.covariances,
+        }
     return header, arrays
 
 
@@ -149,7 +154,12 @@ def _repertoire(
     pace, calibration = Pace(**header["pace"]), Calibration(**header["calibration"])
     _require(0.01 <= pace.tick <= 0.2 and all(0.001 <= n <= 1000 for n in astuple(pace)), "pace")
     _require(0 < calibration.temper < 1000 and abs(calibration.reluctance) < 100, "calibration")
-    return Repertoire(pace, tuple(channels), variants, phases, calibration)
+    known = len(arrays.get("posture_means_1", ()))
+    postures = tuple(
+        Gaussians(*gaussians(f"posture_{{}}_{index}", known, block.size))
+        for index, block in enumerate(vision.blocks if known else (), 1)
+    )
+    return Repertoire(pace, tuple(channels), variants, phases, calibration, postures)
 
 
 def _require(condition: object, part: str) -> None:

@@ -17,6 +17,7 @@ from behavior_pomdp.displays.seeding import seeded_model, shared_parts, signatur
 from behavior_pomdp.displays.ticks import Pace, Ticks
 from behavior_pomdp.displays.widening import widened
 from behavior_pomdp.training.calibration import calibrate, left_out_scores
+from behavior_pomdp.training.ordinary import ordinary_postures
 from behavior_pomdp.vision.settings import BODY, VisionSettings
 
 
@@ -89,7 +90,12 @@ class Examples:
                 phases.append(own)
         totals = np.bincount([v.display for v in wide], [v.share for v in wide])
         shared = tuple(replace(v, share=float(v.share / totals[v.display])) for v in wide)
-        return Repertoire(self._pace, self.takes.channels, shared, tuple(phases), self.calibration)
+        commands = [own for own, a in zip(members, actions, strict=True) if a != NO_COMMAND]
+        gestures = [self.takes.chosen(own) for own in commands]
+        postures = ordinary_postures(self._vision, gestures) if not self._vision.grey else ()
+        return Repertoire(
+            self._pace, self.takes.channels, shared, tuple(phases), self.calibration, postures
+        )
 
     def _pilot_scores(self, taught: Integers, tested: Integers) -> Floats:
         """(tested, actions + 1) under one display an action, learned from the `taught` takes."""

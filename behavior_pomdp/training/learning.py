@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from behavior_pomdp import limits
-from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.arrays import Floats, Integers, Picture
 from behavior_pomdp.decision import structure
 from behavior_pomdp.decision.behaviour import Behaviour
 from behavior_pomdp.decision.episodes import Episodes, episodes_from_trials
@@ -167,6 +167,7 @@ def finish(
             start.recordings, chosen, start.episodes.contexts, strict=True
         )
     )
+    _check_taught(start, learned.behaviour, chosen)
     members = mixture.members(learned.weights)
     repertoire = start.examples.repertoire([v.display for v in mixture.variants], members)
     frames: Picture = np.zeros((len(members), 0, *EXAMPLE_SHAPE[1:]), np.uint8)
@@ -176,6 +177,22 @@ def finish(
     return GestureModel(
         footage.vision, footage.mirrored, repertoire, learned.behaviour, tuple(notes), frames
     )
+
+
+def _check_taught(start: Start, behaviour: Behaviour, displays: Integers) -> None:
+    """Refuse a model in which an action that was taught can no longer be asked for."""
+    said, contexts = [*map(_said, start.recordings)], start.episodes.contexts
+    by_context = {context: commands(behaviour, context) for context in set(contexts.tolist())}
+    names = (*behaviour.task.actions, NO_COMMAND)  # UNDECIDED is the last.
+    asked = [names[by_context[c][d]] for c, d in zip(contexts.tolist(), displays, strict=True)]
+    if lost := sorted(map(str, set(said) - set(asked) - {None, NO_COMMAND})):
+        action = lost[0]
+        taken_for = [a for a, s in zip(asked, said, strict=True) if s == action]
+        other = max(taken_for, key=taken_for.count)
+        raise TrainingError(
+            f"the takes of {action} cannot be told from {other}: record three or more takes of a "
+            f"gesture for {action} that is unlike the others, or give more --displays"
+        )
 
 
 def _said(recording: Recording) -> str | None:

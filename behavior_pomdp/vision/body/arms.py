@@ -68,9 +68,8 @@ class Arms:
         velocity = (self._lagging - before) / max(interval, 1e-3)
         hand = velocity[:, 1]
         sizes = np.column_stack([abs(hand.real), abs(hand.imag), flutter])
-        self._agitation = sizes + exp(-interval / settings.agitation_time) * (
-            self._agitation - sizes
-        )
+        kept = exp(-interval / settings.agitation_time)
+        self._agitation = sizes + kept * (self._agitation - sizes)
         rates = np.column_stack([velocity.view(np.float64), self._agitation])
 
         pointing = places[KNUCKLES] - places[WRISTS]

@@ -93,7 +93,7 @@ def _unpack(header: Mapping[str, Any], arrays: Mapping[str, Any]) -> GestureMode
     _require(set(repertoire.owners) == set(range(behaviour.display_count)), "displays")
     examples = arrays["examples"]
     _require(examples.dtype == np.uint8 and examples.ndim == 4, "examples")
-    _require(0 < len(examples) <= len(repertoire.variants), "examples")
+    _require(len(examples) in range(1, len(repertoire.variants) + 1), "examples")
     takes = tuple(TakeNote(**note) for note in header["takes"])
     for note in takes:
         _require(note.display in range(behaviour.display_count), "takes")

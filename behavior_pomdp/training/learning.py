@@ -11,7 +11,7 @@ from behavior_pomdp.arrays import Floats, Integers, Picture
 from behavior_pomdp.decision import structure
 from behavior_pomdp.decision.behaviour import Behaviour
 from behavior_pomdp.decision.episodes import Episodes, episodes_from_trials
-from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.decision.policy import NO_COMMAND, commands
 from behavior_pomdp.decision.splitting import grow
 from behavior_pomdp.decision.task import FEEDBACK, Task, robot_game
 from behavior_pomdp.displays.grouping import group_takes

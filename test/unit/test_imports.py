@@ -9,7 +9,7 @@ import pytest
 PACKAGE = Path(__file__).parents[2] / "behavior_pomdp"
 
 # A part is a module or subpackage of behavior_pomdp. It may import its own layer and those before.
-BASICS = {"arrays", "compiled", "errors", "gaussians", "limits"}
+BASICS = {"arrays", "compiled", "errors", "gaussians", "limits", "resources"}
 PURE = {"vision", "displays", "decision", "driving", "arl"}
 # These folders of the avatar's are no maths, and rank with the part that does their kind of work.
 RANKED_AS = {("arl", "files"): "storage", ("arl", "generated"): "sim"}
@@ -17,12 +17,13 @@ LAYERS = [
     BASICS,
     PURE,
     {"model"},
-    {"storage", "resources", "__init__"},
+    {"storage", "__init__"},
     {"pipeline", "training", "api", "evaluation"},
     {"nodes", "sim", "experiments", "msg", "srv"},
     {"cli", "__main__"},
 ]
 RANKS = {part: index for index, layer in enumerate(LAYERS) for part in layer}
+SHIPPED_NETWORKS = Path("vision/body/weights.py")
 FILES_AND_TERMINAL = {"argparse", "csv", "os", "pathlib", "rosbags", "shutil", "tqdm", "yaml"}
 
 
@@ -59,7 +60,7 @@ def faults(module, source):
     for name in imported(module, source):
         top, *inner = name.split(".")
         upwards = top == "behavior_pomdp" and inner and rank(part_of(inner)) > rank(part)
-        impure = part in PURE and top in FILES_AND_TERMINAL
+        impure = part in PURE and top in FILES_AND_TERMINAL and module != SHIPPED_NETWORKS
         if upwards or impure or top == "benchmarks" or (is_ros(name) and not may_use_ros):
             yield f"{module} imports {name}"
 

@@ -1,11 +1,9 @@
-import numpy as np
+from dataclasses import replace
+
 import pytest
-from behavior_pomdp.displays.evidence import Evidence
 
 from behavior_pomdp import api, training
 from behavior_pomdp.cli.main import main
-from behavior_pomdp.experiments.footage import log_likelihoods, measured
-from behavior_pomdp.pipeline import make_belief_updater, make_policy
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 from behavior_pomdp.storage.models import load_model
@@ -34,12 +32,29 @@ def bag(tmp_path_factory):
 def test_one_gesture_starts_a_standing_robot_and_stops_a_moving_one(bag, tmp_path):
     assert main(["train", str(bag), "--task", "driving", "-o", str(tmp_path / "model.npz")]) == 0
     model = load_model(tmp_path / "model.npz")
-    unseen = measured(map(GeneratedOperator(seed=1).take, MEANINGS), model.vision).recordings
-    for log_odds, meanings in zip(log_likelihoods(model, unseen), MEANINGS.values(), strict=True):
-        evidence = Evidence(1.0, log_odds, np.zeros(model.display_count), operator_lost=False)
+    for gesture, meanings in MEANINGS.items():
+        clip = list(GeneratedOperator(seed=1).take(gesture))
         for text, meaning in zip(CONTEXTS, meanings, strict=True):
-            belief = make_belief_updater(model).step(evidence, model.behaviour.context_index(text))
-            assert make_policy(model).step(belief).action == meaning
+            assert [d.action for d in api.replay(model, clip, context=text)] == [meaning]
+
+
+def test_a_taught_stop_stops_wherever_it_was_not_taught_otherwise(generated_bag):
+    footage = training.read_footage([generated_bag])
+    task = load_task("driving")
+    known = [
+        replace(
+            r,
+            trials=tuple(
+                replace(t, context=CONTEXTS[0]) for t in r.trials if t.action in task.actions
+            ),
+        )
+        for r in footage.recordings
+        if any(t.right and t.action in task.actions for t in r.trials)
+    ]
+    model = training.fit(replace(footage, recordings=tuple(known)), training.Options(task), False)
+    for gesture, obeyed in (("stop", ["stop"]), ("left", [])):
+        clip = GeneratedOperator(seed=1).take(gesture)
+        assert [d.action for d in api.replay(model, clip, context=CONTEXTS[1])] == obeyed
 
 
 def test_no_action_is_guessed_in_a_context_that_was_never_taught(bag):

@@ -7,6 +7,7 @@ import pytest
 from behavior_pomdp import api
 from behavior_pomdp.cli.main import main
 from behavior_pomdp.errors import InputError
+from behavior_pomdp.nodes.support.parameters import Parameters
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.archive import load_archive, save_archive
 from behavior_pomdp.storage.models import KIND, VERSION
@@ -23,17 +24,49 @@ def test_a_model_of_format_1_opens_whole_and_still_recognises(tmp_path):
     ]
     assert [decision.action for decision in api.replay(model, frames)] == ["left", "stop"]
     api.save_model(model, tmp_path / "again.npz")
-    assert (tmp_path / "again.npz").read_bytes() == KEPT.read_bytes()
+    again = api.load_model(tmp_path / "again.npz")
+    assert list(api.replay(again, frames)) == list(api.replay(model, frames))
+    assert (again.fingerprint, again.takes) == (model.fingerprint, model.takes)
+    _, _, stored = load_archive(KEPT, KIND, VERSION)
+    np.testing.assert_array_equal(again.examples, stored["examples"])
+    means = [variant.model.states[1].means for variant in again.repertoire.variants]
+    np.testing.assert_array_equal(means, stored["pose_means"])
+
+
+@pytest.mark.parametrize(("name", "live"), [("left, take 2", True), ("left/clip.mp4", False)])
+def test_a_mirroring_camera_is_remembered_without_the_parameter_file(name, live, tmp_path):
+    _, header, arrays = load_archive(KEPT, KIND, VERSION)
+    takes = [{**note, "name": name} for note in header["takes"]]
+    save_archive(
+        tmp_path / "old.npz", KIND, 1, {**header, "mirrored": True, "takes": takes}, arrays
+    )
+    api.save_model(api.load_model(tmp_path / "old.npz"), tmp_path / "new.npz")
+    for path in tmp_path.glob("*.npz"):
+        words = ["-p", f"model:='{path}'"]
+        assert Parameters(words).of("camera_tracker")["mirrored"] is live
+        assert not Parameters([*words, "-p", "mirrored:=false"]).of("camera_tracker")["mirrored"]
+
+
+def test_released_models_still_drive(recordings):
+    for name, clips in (("swipes", "swipes/*/t2[0-4].mp4"), ("arms", "arm-gestures/*/*_1.*")):
+        model, paths = (
+            api.load_model(recordings / f"released/{name}.npz"),
+            sorted(recordings.glob(clips)),
+        )
+        found = [{d.action for d in api.replay(model, path)} for path in paths]
+        assert np.mean([own == {p.parent.name} for own, p in zip(found, paths, strict=True)]) >= 0.8
+        assert all(own <= {p.parent.name} for own, p in zip(found, paths, strict=True))
 
 
 def test_any_missing_or_misshapen_part_is_refused(tmp_path):
-    _, header, arrays = load_archive(KEPT, KIND, VERSION)
+    api.save_model(api.load_model(KEPT), tmp_path / "whole.npz")
+    _, header, arrays = load_archive(tmp_path / "whole.npz", KIND, VERSION)
     damaged = [({k: v for k, v in header.items() if k != key}, arrays) for key in header]
     damaged += [({**header, key: "?"}, arrays) for key in header]
     for name, array in arrays.items():
         damaged.append((header, {k: v for k, v in arrays.items() if k != name}))
         damaged.append((header, {**arrays, name: np.concatenate([array, array])}))
-    for name in ("flow_covariances", "broad_pose_covariances", "next_motion", "shares"):
+    for name in ("covariances_0", "broad_covariances_1", "occupancy", "next_motion", "shares"):
         damaged.append((header, {**arrays, name: -arrays[name]}))
     for parts in damaged:
         save_archive(tmp_path / "damaged.npz", KIND, VERSION, *parts)

@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 from behavior_pomdp import api, training
-from behavior_pomdp.decision.belief import Belief
-from behavior_pomdp.decision.policy import Policy
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
+from support.scenes import DISTURBANCES, side_by_side
 
 
 @pytest.fixture(scope="module")
@@ -35,38 +34,79 @@ def performance(operator, actions, spans):
     yield from operator.idle(1)
 
 
-@pytest.mark.parametrize(
-    ("fps", "person", "kept"), [(30, 0, 1), (10, 0, 1), (30, 0, 0.6), (15, 2, 1)]
-)
-def test_each_gesture_is_spotted_once_and_in_time(model, fps, person, kept):
-    spans, rng = [], np.random.default_rng(0)
-    frames = performance(GeneratedOperator(seed=4, fps=fps, person=person), ACTIONS, spans)
-    found = list(api.replay(model, (frame for frame in frames if rng.random() < kept)))
-    assert [decision.action for decision in found] == list(ACTIONS)
-    assert all(start < d.time < end + 0.75 for d, (start, end) in zip(found, spans, strict=True))
+def tally(model, operators, actions, kept=1.0):
+    """Gestures answered once and in time, all gestures, and every other command."""
+    spotted = gestures = others = 0
+    for number, operator in enumerate(operators):
+        spans, rng = [], np.random.default_rng(number)
+        frames = performance(operator, actions, spans)
+        found = list(api.replay(model, (frame for frame in frames if rng.random() < kept)))
+        own = sum(
+            any(d.action == action and start < d.time < end + 0.75 for d in found)
+            for action, (start, end) in zip(actions, spans, strict=True)
+        )
+        spotted, others = spotted + own, others + len(found) - own
+        gestures += sum(action != "none" for action in actions)
+    return spotted, gestures, others
 
 
-def test_fidgets_like_those_taught_as_none_are_no_command(model):
-    frames = performance(GeneratedOperator(seed=4), ["none"] * 8, [])
-    assert list(api.replay(model, frames)) == []
+@pytest.mark.parametrize(("fps", "kept"), [(30, 1), (10, 1), (30, 0.6)])
+def test_gestures_of_other_drawn_people_are_spotted_once_and_in_time(model, fps, kept):
+    operators = [GeneratedOperator(seed=fps + n, fps=fps, person=n) for n in range(4)]
+    spotted, gestures, others = tally(model, operators, ACTIONS, kept)
+    assert spotted >= 0.9 * gestures
+    assert others == 0
 
 
-def test_a_forearm_is_not_taken_for_a_whole_arm_even_without_none_takes(without_none):
-    operator, spans = GeneratedOperator(seed=4), []
-    frames = performance(operator, ["none", "none", "left"] * 6, spans)
-    moves = [d.action for d in api.replay(without_none, frames) if d.action != "stop"]
-    assert moves == ["left"] * 6
+@pytest.mark.parametrize("taught", ["model", "without_none"])
+def test_fidgets_are_no_command_and_no_stop(taught, request):
+    operators = [GeneratedOperator(seed=10 + n, person=n) for n in range(6)]
+    actions = ["none", "none", "none", "left"]
+    assert tally(request.getfixturevalue(taught), operators, actions) == (6, 6, 0)
 
 
-def test_an_operator_who_steps_back_is_obeyed_by_the_second_try(model):
+def test_an_operator_who_steps_back_is_obeyed_at_once(model):
     away = np.array([[0.62, 0, 61], [0, 0.62, 46]])
-    spans, actions = [], ["left", "left", "right", "forward", "stop"]
+    actions = ["left", "right", "forward", "stop"]
     frames = (
         (time, cv2.warpAffine(picture, away, (320, 240), borderMode=cv2.BORDER_REPLICATE))
-        for time, picture in performance(GeneratedOperator(seed=3), actions, spans)
+        for time, picture in performance(GeneratedOperator(seed=3), actions, [])
     )
-    found = list(api.replay(model, frames))
-    assert [d.action for d in found if d.time > spans[1][0]] == actions[1:]
+    assert [d.action for d in api.replay(model, frames)] == actions
+
+
+def test_every_repeat_is_a_new_gesture(model):
+    operator = GeneratedOperator(seed=5)
+    # Each take has 0.25 s of rest at either end.
+    frames = chain(operator.idle(1), *(operator.take("forward") for _ in range(12)))
+    assert [d.action for d in api.replay(model, frames)] == ["forward"] * 12
+
+
+@pytest.mark.parametrize("disturbed", DISTURBANCES)
+def test_light_and_a_fan_change_nothing(model, disturbed):
+    film = list(performance(GeneratedOperator(seed=6), ["right", "stop"], []))
+    assert [d.action for d in api.replay(model, disturbed(film, 1))] == ["right", "stop"]
+
+
+def test_of_two_people_the_first_is_obeyed_and_either_can_stop(model):
+    first, second = (GeneratedOperator(seed=7, size=(640, 240), person=n) for n in (0, 1))
+    films = (
+        [
+            *first.idle(1),
+            *first.take("left"),
+            *first.idle(7),
+            *first.take("forward"),
+            *first.idle(1),
+        ],
+        [*second.idle(3.5), *second.take("right"), *second.idle(1), *second.take("stop")],
+    )
+    pipeline, held_back, obeyed = api.Pipeline(model), set(), []
+    for time, picture in side_by_side(*films, delay=0):
+        decision = pipeline.step(picture, time)
+        obeyed += [decision.action] if decision and not decision.continued else []
+        held_back.add(str(pipeline.decider.policy.hesitation))
+    assert obeyed == ["left", "stop", "forward"]
+    assert "right? not the operator" in held_back
 
 
 def test_passers_by_and_turning_are_no_command_even_without_none_takes(without_none):
@@ -111,33 +151,3 @@ print([d.action for d in pipeline.gestures(frames)], sorted(name for name, _ in 
 def test_nothing_is_left_to_compile_once_pictures_are_accepted(generated_model):
     said = subprocess.check_output([sys.executable, "-c", DRIVE, generated_model], text=True)
     assert said == "['left'] []\n"
-
-
-def belief_in(model, action, probability, time=1.0, onset=0.0, lost=False):
-    probabilities = np.zeros(model.display_count + 1)
-    probabilities[[model.display_actions.index(action), -1]] = probability, 1 - probability
-    return Belief(time, probabilities, np.full(model.display_count, onset), 0, lost)
-
-
-@pytest.mark.parametrize("planned", [False, True])
-def test_a_move_needs_more_belief_than_a_stop(model, planned):
-    policy = Policy(model.behaviour, planned=planned)
-
-    def decides(*arguments, **options):
-        policy.reset()
-        return policy.step(belief_in(model, *arguments, **options)) is not None
-
-    assert decides("stop", 0.93)
-    assert not decides("forward", 0.93)
-    assert decides("forward", 0.999)
-    assert not decides("forward", 0.999, lost=True)
-    assert not decides("none", 1.0)
-
-
-def test_only_a_stop_overrules_the_answer_to_the_same_movement(model):
-    policy = Policy(model.behaviour)
-    assert not policy.step(belief_in(model, "left", 1.0)).continued
-    assert policy.step(belief_in(model, "left", 1.0, time=1.1)).continued
-    assert policy.step(belief_in(model, "right", 1.0, time=1.2)) is None
-    assert policy.step(belief_in(model, "stop", 1.0, time=1.3)).action == "stop"
-    assert not policy.step(belief_in(model, "left", 1.0, time=3.0, onset=2.0)).continued

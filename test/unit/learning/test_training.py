@@ -8,10 +8,11 @@ import pytest
 from behavior_pomdp import api, training
 from behavior_pomdp.errors import TrainingError
 from behavior_pomdp.evaluation.model_summary import summarise
+from behavior_pomdp.experiments.footage import face_footage
+from behavior_pomdp.sim.faces import EXPRESSIONS, GeneratedFace
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
-from behavior_pomdp.storage.bags.takes import Trial
-from behavior_pomdp.training.extraction import Footage, Recording
-from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.storage.bags.takes import Trial, read_takes
+from behavior_pomdp.training.extraction import Footage, Recording, extract, measure_clip
 
 
 @pytest.fixture(scope="module")
@@ -84,9 +85,10 @@ def test_scarce_and_uneven_takes_give_a_valid_model(footage, counts, tmp_path):
     assert classified(api.load_model(tmp_path / "model.npz"), counts) == list(counts)
 
 
-def recording_of(pictures, action):
-    tracker = Tracker(api.VisionSettings())
-    features = tuple(tracker.step(picture, n / 15) for n, picture in enumerate(pictures))
+def recording_of(pictures, action, vision):
+    features = measure_clip(
+        ((n / 15, picture) for n, picture in enumerate(pictures)), vision, False
+    )
     return Recording(features, (Trial(action, True),))
 
 
@@ -104,4 +106,25 @@ def test_takes_without_a_gesture_say_what_to_record(footage, kind, alone):
     }[kind]
     others = () if alone else footage.recordings[:5]
     with pytest.raises(TrainingError, match="record" if alone else "take of dance: record"):
-        training.fit(Footage((*others, recording_of(pictures, "dance")), footage.vision))
+        training.fit(
+            Footage((*others, recording_of(pictures, "dance", footage.vision)), footage.vision)
+        )
+
+
+def test_an_action_that_would_vanish_is_an_error(footage):
+    with pytest.raises(TrainingError, match="cannot be told from .*: record"):
+        training.fit(footage, training.Options(displays=3), examples=False)
+
+
+def test_the_front_end_follows_the_takes_and_the_weights(
+    generated_bag, monkeypatch, tmp_path, caplog
+):
+    takes = read_takes(generated_bag)[:3]
+    assert extract(takes).vision.front_end == "body"
+    assert face_footage(GeneratedFace(1, 0.1), EXPRESSIONS[:2]).vision.front_end == "flow"
+    monkeypatch.setenv("BEHAVIOR_POMDP_WEIGHTS", str(tmp_path))
+    # Other settings, so that no tracker with its networks is at hand already.
+    assert extract(takes, api.VisionSettings(flow_order=1)).vision.front_end == "flow"
+    assert "pose_detection.tflite" in caplog.text
+    with pytest.raises(api.BehaviorError, match="BEHAVIOR_POMDP_WEIGHTS"):
+        extract(takes, api.VisionSettings(flow_order=3, front_end="body"))

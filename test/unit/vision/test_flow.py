@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from behavior_pomdp.vision.flow.camera import measure_camera
-from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.vision.flow.tracker import FlowTracker
 from behavior_pomdp.vision.optical_flow import (
     GRID,
     PATCH,
@@ -107,13 +107,13 @@ def test_the_cameras_motion_is_found_behind_a_moving_hand(shift, zoom, degrees, 
 @pytest.mark.parametrize("fps", [6, 10, 30, 60])
 @pytest.mark.parametrize("size", [(128, 128), (640, 480), (1280, 720)])
 def test_a_hand_on_a_plain_ground_keeps_its_speed_at_any_rate_and_size(fps, size):
-    tracker, (width, height), speeds = Tracker(VisionSettings()), size, []
+    tracker, (width, height), speeds = FlowTracker(VisionSettings()), size, []
     for time in np.arange(fps) / fps:
         picture = np.zeros((height, width), np.uint8)
         centre = round(16 * width * (0.35 + 0.2 * time)), 8 * height
         cv2.circle(picture, centre, 4 * height, 255, -1, cv2.LINE_AA, shift=4)
-        features = tracker.step(picture, time)
-        if features.interval:
+        (features,) = tracker.step(picture, time).subjects
+        if features.interval and features.time == time:
             speeds.append(features.information[0] / features.precision[0, 0])
     span = np.sqrt(width * height * 4 / 3) / 4
     assert np.median(speeds) == pytest.approx(0.2 * width / span, rel=0.15)

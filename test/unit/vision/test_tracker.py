@@ -1,4 +1,4 @@
-"""The tracker on a generated operator."""
+"""The flow front end on a generated operator."""
 
 import cv2
 import numpy as np
@@ -7,22 +7,22 @@ import pytest
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.vision.flow.attention import Attention
 from behavior_pomdp.vision.flow.camera import CameraChange
-from behavior_pomdp.vision.flow.tracker import Tracker
+from behavior_pomdp.vision.flow.tracker import FlowTracker
 from behavior_pomdp.vision.settings import VisionSettings
 
 FPS = 15
 
 
 class Camera:
-    """Shows pictures to a tracker at a steady rate."""
+    """Shows pictures to a tracker at a steady rate. It sees None where the operator is lost."""
 
     def __init__(self, settings=None, flip=False):
-        self.tracker, self.count = Tracker(settings or VisionSettings(), flip), 0
+        self.tracker, self.count = FlowTracker(settings or VisionSettings(), flip), 0
 
     def show(self, pictures):
         seen = []
         for picture in pictures:
-            seen.append(self.tracker.step(picture, self.count / FPS))
+            seen.append(next(iter(self.tracker.step(picture, self.count / FPS).subjects), None))
             self.count += 1
         return seen
 
@@ -32,7 +32,7 @@ def pictures(frames):
 
 
 def path(seen):
-    return sum(features.speed * features.interval for features in seen)
+    return sum(features.speed * features.interval for features in seen if features)
 
 
 def centre(seen):
@@ -44,7 +44,7 @@ def centre(seen):
 def found():
     """A camera that has seen its operator gesture, and the operator."""
     camera, operator = Camera(), GeneratedOperator(seed=1)
-    assert not any(f.operator_lost for f in camera.show(pictures(operator.take("forward"))))
+    assert not any(f is None for f in camera.show(pictures(operator.take("forward"))))
     return camera, operator
 
 
@@ -58,7 +58,7 @@ def test_place_and_size_are_normalised():
     near = pictures(GeneratedOperator(size=(640, 480)).take("left"))
     away = np.array([[0.7, 0, 20], [0, 0.7, 100]])
     far = [cv2.warpAffine(p, away, (640, 480), borderMode=cv2.BORDER_REPLICATE) for p in near]
-    poses = [np.concatenate([f.pose for f in Camera().show(clip)]) for clip in (near, far)]
+    poses = [np.concatenate([f.values for f in Camera().show(clip)]) for clip in (near, far)]
     assert np.corrcoef(*poses)[0, 1] > 0.85
 
 
@@ -74,7 +74,7 @@ def test_a_turning_camera_is_not_movement(found):
     gesture = path(camera.show(pictures(operator.take("left"))))
     turning = camera.show(pictures(operator.idle(1, 0.25)) + pictures(operator.idle(1, -0.25)))
     assert path(turning) < 0.05 * gesture
-    assert not any(f.operator_lost for f in turning)
+    assert not any(f is None for f in turning)
 
 
 @pytest.mark.parametrize(("gain", "bias"), [(1.4, 0), (0.6, 0), (1, 35), (2.5, 0)])
@@ -83,7 +83,7 @@ def test_a_jump_in_exposure_is_neither_movement_nor_loss(found, gain, bias):
     lit = [cv2.convertScaleAbs(p, alpha=gain, beta=bias) for p in pictures(operator.idle(1))]
     seen = camera.show(lit)
     assert path(seen) < 0.1
-    assert not seen[-1].operator_lost
+    assert seen[-1] is not None
 
 
 @pytest.mark.parametrize("rest", [0, 6])
@@ -92,7 +92,7 @@ def test_a_passer_by_is_not_followed(found, rest):
     camera.show(pictures(operator.idle(rest)))
     passing = camera.show(pictures(operator.passer_by()))
     assert path(passing) < 0.3
-    assert not any(f.operator_lost for f in passing)
+    assert not any(f is None for f in passing)
     camera.show(pictures(operator.idle(0.5)))
     assert path(camera.show(pictures(operator.take("left")))) > 1
 
@@ -103,14 +103,14 @@ def test_the_operator_is_lost_at_once_and_found_again(found, what):
     gone = [cv2.flip(p, 0) for p in pictures(GeneratedOperator(person=3).idle(1))]
     if what == "a covered lens":
         gone = [np.zeros_like(p) for p in gone]
-    assert all(f.operator_lost for f in camera.show(gone)[2:])
-    assert not camera.show(pictures(operator.idle(1)))[-1].operator_lost
+    assert all(f is None for f in camera.show(gone)[2:])
+    assert camera.show(pictures(operator.idle(1)))[-1] is not None
 
 
 def test_turning_away_loses_the_operator_and_turning_back_finds_them(found):
     camera, operator = found
-    assert camera.show(pictures(operator.idle(2, 0.4)))[-1].operator_lost
-    assert not camera.show(pictures(operator.idle(2, -0.4)))[-1].operator_lost
+    assert camera.show(pictures(operator.idle(2, 0.4)))[-1] is None
+    assert camera.show(pictures(operator.idle(2, -0.4)))[-1] is not None
 
 
 @pytest.mark.parametrize("rest", [1.0, 5.0])
@@ -145,7 +145,7 @@ def test_a_person_who_leaves_is_lost_but_a_close_hand_is_not(way, close_up):
     camera.show([figure_at(room, figure, 156)] * 8)
     if way == "walks out":
         camera.show([figure_at(room, figure, column) for column in range(156, 321, 8)])
-    assert camera.show([room] * 4)[-1].operator_lost != close_up
+    assert (camera.show([room] * 4)[-1] is None) != close_up
 
 
 def test_a_hand_may_leave_a_plain_ground():
@@ -154,7 +154,7 @@ def test_a_hand_may_leave_a_plain_ground():
         cv2.ellipse(frame, (40 + 5 * t, 100), (22, 70), 0, 0, 360, 255, -1)
     seen = Camera().show(frames)
     assert path(seen) > 1
-    assert not any(f.operator_lost for f in seen)
+    assert not any(f is None for f in seen)
 
 
 def test_a_fixed_region_sees_only_its_box():
@@ -166,7 +166,22 @@ def test_a_fixed_region_sees_only_its_box():
 
 
 def test_a_gap_a_step_back_and_a_new_shape_are_cuts():
-    tracker, clip = Tracker(VisionSettings()), pictures(GeneratedOperator().idle(1))
+    tracker, clip = FlowTracker(VisionSettings()), pictures(GeneratedOperator().idle(1))
     clip[4] = clip[4][:120]
     seen = [tracker.step(p, t) for p, t in zip(clip, [5.0, 5.1, 7.0, 1.0, 1.1], strict=False)]
-    assert [f.cut for f in seen] == [True, False, True, True, True]
+    assert [scene.subjects[0].interval == 0 for scene in seen] == [True, False, True, True, True]
+
+
+def test_features_of_the_mirror_image_follow_from_the_features():
+    settings = VisionSettings("whole", front_end="flow", edge_order=2)
+    clip, mirror = pictures(GeneratedOperator().take("left")), settings.mirror
+    straight, turned = (
+        max(Camera(settings, flip).show(clip), key=lambda f: f.speed) for flip in (0, 1)
+    )
+    np.testing.assert_allclose(
+        turned.values, straight.values[mirror.order] * mirror.signs, atol=0.03
+    )
+    size = abs(straight.information).max()
+    np.testing.assert_allclose(
+        turned.information, straight.information * mirror.flow_signs, atol=0.05 * size
+    )

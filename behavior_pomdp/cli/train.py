@@ -40,9 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     footage = training.read_footage(bags, vision, arguments.topic, arguments.partial, progress)
     model = training.fit(footage, options, progress=progress)
     if left_out := len(footage.recordings) - len(model.takes):
-        say(
-            f"Left out {left_out} of {len(footage.recordings)} takes, which are too short or show nobody."
-        )
+        say(f"Left out {left_out} of {len(footage.recordings)} takes, too short or with nobody.")
     with replacing(arguments.output) as scratch:  # save_model itself knows no --force
         save_model(model, scratch)
     summary = {"model": str(arguments.output), **summarise(model)}

@@ -35,6 +35,9 @@ from behavior_pomdp.vision.settings import VisionSettings
 
 _LEAST_TICKS = 2
 """Ticks of movement, or with a hand lifted, that a gesture needs."""
+_TAKE_TICKS = 1.0
+"""Ticks that a take's looks count for beside its feedback. Only takes left out may overrule that:
+a display that has learned from a take says little about it."""
 
 
 @dataclass(frozen=True)
@@ -138,20 +141,20 @@ def prepare(footage: Footage, options: Options) -> Start:
     actions = sorted({trial.action for recording in recordings for trial in recording.trials})
     task = options.task or robot_game(actions)
     trials = [[(t.action, t.right, t.context) for t in r.trials] for r in recordings]
-    episodes = episodes_from_trials(task, trials)
+    episodes_from_trials(task, trials)  # Trials that do not fit the task are refused at once.
 
     said, trust = [*map(_said, recordings)], (options.flow_trust, options.pose_trust)
     examples = Examples(takes, said, footage.vision, pace, trust, options.seed)
     supported = max(len(takes) // 2, len(set(said) - {None}), min(6, len(takes)))
     usual = 1 if options.split else min(max(6, 2 * len(task.actions)), supported)
-    # A misfiled take starts with its like, or two of them would found a display of their own.
+    # A take that is surely misfiled joins its like, or two would found a display of their own.
     believed = [
         own if meant == told else [(a, a == meant, own[0][2]) for a in actions]
         for own, told, meant in zip(trials, said, examples.believed, strict=True)
     ]
-    feedback = _feedback(task, episodes_from_trials(task, believed))
-    groups = group_takes(examples.signatures, feedback, options.displays or usual)
-    temper = min(examples.calibration.temper * len(takes) / len(examples.takes.ticks), 1.0)
+    episodes = episodes_from_trials(task, believed)
+    groups = group_takes(examples.signatures, _feedback(task, episodes), options.displays or usual)
+    temper = _TAKE_TICKS * len(takes) / len(examples.takes.ticks) if any(said) else 1.0
     displays = Mixture.seeded(examples.takes, examples.priors, groups, options.seed, temper)
     return Start(recordings, examples, task, episodes, displays, np.eye(groups.max() + 1)[groups])
 

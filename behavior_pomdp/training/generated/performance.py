@@ -40,7 +40,8 @@ def perform(
     courses = [_course(rest, goal, there, times, rng) for goal in goals]
     directions, curls = (np.stack(parts, axis=1) for parts in zip(*courses, strict=True))
 
-    joints = np.cumsum(directions[:, :, :3] * _BONES * rng.normal(1, 0.06), axis=2) + (0.5, 0, 0)
+    joints = np.cumsum(directions[:, :, :3] * _BONES * rng.normal(1, 0.06), axis=2)
+    joints[..., 0] += 0.5
     flutter = _FLUTTER * np.linalg.norm(np.gradient(joints[:, :, 2, :2], period, axis=0), axis=2)
     flutter = flutter * rng.uniform(0.5, 1.5) + rng.uniform(0, 0.1) * (0.2 + there[:, None])
     joints[..., 2] += rng.normal(0, _DEPTH_BIAS, (2, 1)) * there[:, None, None]

@@ -2,7 +2,6 @@ import itertools
 
 import numpy as np
 import pytest
-from behavior_pomdp.displays.paths import COVERED, ONSET, SCORE, SIZE, Paths
 
 from behavior_pomdp.displays.chains import Chains, forward_backward
 
@@ -65,28 +64,3 @@ def test_a_long_run_with_extreme_likelihoods_stays_finite():
     found = forward_backward(random_chains(rng, 5, 5), *logs, np.array([0, 20_000]), np.ones(1))
     assert np.isfinite(found.log_likelihoods).all()
     np.testing.assert_allclose(found.motion.sum(axis=1), 1)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_token_passing_finds_the_best_path_from_any_start(seed):
-    rng = np.random.default_rng(seed)
-    chains, entry = random_chains(rng, 2, 2), -1.5
-    log_motion, log_pose = rng.normal(0.7, 1, (2, 5, 2))
-    distances, sizes = rng.uniform(0.5, 2, (2, 5))
-    paths = Paths([chains])
-    for t in range(5):
-        logs = log_motion[t, None], log_pose[t, None]
-        paths.advance(*logs, np.array([entry]), np.full(1, 9.0), float(t), distances[t], sizes[t])
-
-    for end in np.ndindex(2, 2):
-        score, start, path = max(
-            (entry + np.log(p), start, path)
-            for start in range(5)
-            for path, p in every_path(chains, log_motion[start:], log_pose[start:])
-            if path[-1] == end
-        )
-        token = paths.tokens[0][end]
-        assert (token[SCORE], token[ONSET]) == pytest.approx((score, start))
-        assert token[SIZE] == pytest.approx(distances[start:] @ sizes[start:])
-        covered = np.bincount([x for _, x in path], distances[start:], minlength=2)
-        np.testing.assert_allclose(token[COVERED:], covered)

@@ -112,7 +112,7 @@ def test_takes_without_a_gesture_say_what_to_record(footage, kind, alone):
 
 
 def test_an_action_that_would_vanish_is_an_error(footage):
-    with pytest.raises(TrainingError, match="cannot be told from .*: record"):
+    with pytest.raises(TrainingError, match=r"cannot be told from .*: record"):
         training.fit(footage, training.Options(displays=3), examples=False)
 
 

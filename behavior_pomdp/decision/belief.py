@@ -80,7 +80,7 @@ class BeliefUpdater:
             track.step(self._transitions(context, self._action), float(time), logs)
         showing = track.belief @ spotter.showing
         chances = np.append(showing, max(1 - showing.sum(), 0))
-        resemblances = track.belief @ spotter.resembling
+        resemblances = track.belief @ (spotter.resembling * (1 - spotter.showing))
         return track, SubjectBelief(
             subject.identity, subject.facing, chances, resemblances, track.onsets()
         )

@@ -17,8 +17,12 @@ from behavior_pomdp.errors import InputError
 NO_COMMAND = "none"
 STOP = "stop"
 
-_TICK_EVIDENCE, _TICK_LAPSE = 1.0, 0.08
-"""What waiting assumes of a tick: its evidence in nats, and the chance that it is the last."""
+_TICK_EVIDENCE = 1.0
+"""Nats that waiting expects of one more tick."""
+_MOVE_LAPSE, _STOP_LAPSE = 0.06, 0.2
+"""The share of an action's worth that a tick of waiting loses. A late stop is worth much less."""
+_GOING_ON = 0.9
+"""Belief from which a gesture that was obeyed is still going on."""
 _EXPLAINED = 2.0
 """s for which an explanation stands."""
 _NOTABLE = 0.3
@@ -33,8 +37,8 @@ class Costs:
     wrong_stop: float = 2.0
 
     def __post_init__(self) -> None:
-        if not all(1 <= cost <= 10_000 for cost in (self.wrong_move, self.wrong_stop)):
-            raise InputError(f"the cost of a mistake must be from 1 to 10,000, unlike in {self}")
+        if not all(1 <= cost <= 100 for cost in (self.wrong_move, self.wrong_stop)):
+            raise InputError(f"the cost of a mistake must be from 1 to 100, unlike in {self}")
 
 
 @dataclass(frozen=True)
@@ -95,8 +99,9 @@ class Policy:
     def __init__(self, behaviour: Behaviour, costs: Costs | None = None) -> None:
         self._behaviour, self._actions = behaviour, behaviour.task.actions
         costs = costs or Costs()
-        own = [costs.wrong_stop if name == STOP else costs.wrong_move for name in self._actions]
-        self._waiting = [solve_waiting(cost, _TICK_EVIDENCE, _TICK_LAPSE) for cost in own]
+        move = solve_waiting(costs.wrong_move, _TICK_EVIDENCE, _MOVE_LAPSE)
+        stop = solve_waiting(costs.wrong_stop, _TICK_EVIDENCE, _STOP_LAPSE)
+        self._waiting = [stop if name == STOP else move for name in self._actions]
         self._asks: dict[int, Floats] = {}
         self.reset()
 
@@ -148,15 +153,19 @@ class Policy:
         onset = float(subject.onsets[display])
         last, last_display = self._last.get(subject.identity, (None, -1))
         answered = last is not None and onset < (last.onset + last.time) / 2
+        same = last is not None and (display == last_display or name == last.action)
 
         if not subject.facing:
             reason = "not facing the camera"
-        elif self._waiting[action].advantage(chance) <= 0:
-            reason = f"only {chance:.0%} sure" if chance >= _NOTABLE else "too brief, or not close"
-        elif last and answered and (display == last_display or name == last.action):
+        elif last and answered and same and chance > _GOING_ON:
             # The answer may have changed the context, and with it what this display means.
             heeded = last.action == STOP or self.operator.heeds(subject.identity)
             return Decision(time, last.action, chance, last.onset, True) if heeded else None
+        elif self._waiting[action].advantage(chance) <= 0:
+            percent = math.floor(100 * chance)
+            reason = f"only {percent}% sure" if chance >= _NOTABLE else "too brief, or not close"
+        elif answered and same:
+            return None
         elif name != STOP and not self.operator.heeds(subject.identity, onset):
             reason = "not the operator"
         elif name != STOP and answered:

@@ -113,7 +113,7 @@ class Sequences:
 
     @cached_property
     def _terms(self) -> list[Floats]:
-        return [quadratic_terms(np.ascontiguousarray(block)) for block in self._blocks]
+        return [quadratic_terms(block.copy()) for block in self._blocks]
 
     @cached_property
     def _baselines(self) -> list[Floats]:

@@ -44,10 +44,10 @@ KINDS = {
     "shape": Kind(1.0, 0.01),
     "edges": Kind(0.25, 0.001),
     BODY: Kind(0.15, 0.002, outliers=(0.2, 0.2)),
-    "elbow": Kind(0.35, 0.03, outliers=(0.02, 0.2), near_width=2.0),
-    "wrist": Kind(0.65, 0.03, outliers=(0.02, 0.2), near_width=2.0),
-    "hand": Kind(0.65, 0.02, outliers=(0.05, 0.2), near_width=2.0),
-    "velocity": Kind(0.45, 0.05, outliers=(0.05, 0.2), near_width=2.0),
+    "elbow": Kind(0.35, 0.03, outliers=(0.02, 0.05), near_width=2.0),
+    "wrist": Kind(0.65, 0.03, outliers=(0.02, 0.05), near_width=2.0),
+    "hand": Kind(0.65, 0.02, outliers=(0.05, 0.08), near_width=2.0),
+    "velocity": Kind(0.45, 0.05, outliers=(0.05, 0.08), near_width=2.0),
     "flutter": Kind(0.6, 0.05, outliers=(0.2, 0.2)),
 }
 """The flow channel goes by its front end's name."""
@@ -146,8 +146,7 @@ def seeded_model(group: Sequences, priors: Priors, rng: np.random.Generator) -> 
     ):
         members = (np.eye(nx)[x] if channel.dynamic else np.eye(nw)[w]).T * trust
         means = (members @ points + 1e-3 * prior.centre) / (members.sum(axis=1)[:, None] + 1e-3)
-        mode = prior.spread * prior.strength / (prior.strength + points.shape[1] + 1)
-        states.append(Gaussians(means, np.tile(mode, (len(means), 1, 1))))
+        states.append(Gaussians(means, np.tile(prior.mode, (len(means), 1, 1))))
     counts = Chains(
         np.zeros(nw), np.zeros((nw, nx)), np.zeros((nw, nx, nw)), np.zeros((nw, nx, nx))
     )

@@ -53,16 +53,24 @@ class Spotter:
         others = np.arange(variants * (1 + PHASES) + len(self._postures))
         self.columns: Integers = np.append(background, NEAR_MISSES + others)
         """(states,) the column of the emissions that each has."""
-        self.showing = self._indicator(self._phases[:, HOLD:])
-        """(states, displays) 1 where the state means that the display is being shown."""
         self.resembling = self._indicator(
             np.column_stack([self._near, self._phases[:, STROKE:HOLD]])
         )
-        """The same where it only resembles the display so far."""
-        self.shown = np.column_stack([self.showing, np.zeros(len(self.columns))])
+        """(states, displays) 1 where the state resembles the display, and is not yet its hold."""
+        shown = self._indicator(self._phases[:, HOLD:])
+        self.shown = np.column_stack([shown, np.zeros(len(self.columns))])
         """(states, displays + 1) the display that was shown last; the last column is none."""
         self.shown[self._rest] = self.shown[self._ordinary] = np.eye(displays + 1)
         self.shown[:, -1] = 1 - self.shown[:, :-1].sum(axis=1)
+        self.showing = shown
+        """(states, displays) P(the display is being shown | state).
+
+        Before the hold, that is the chance of getting there: s = Σ_j A(state, j) · s_j.
+        """
+        _, steps = self.transitions(np.zeros((displays + 1, displays)))
+        early = self._phases[:, STROKE:HOLD].ravel()
+        staying = np.eye(len(early)) - steps[np.ix_(early, early)]
+        self.showing[early] = np.linalg.solve(staying, steps[early] @ shown)
 
     def transitions(self, following: Floats, once: bool = False) -> tuple[Floats, Floats]:
         """A, (states, states), in two parts: the steps that begin a gesture, and all the others.

@@ -23,6 +23,11 @@ class StatePrior:
     scale: float
     """b."""
 
+    @property
+    def mode(self) -> Floats:
+        """(d, d) the most probable covariance, αΣ* / (α + d + 1)."""
+        return self.spread * self.strength / (self.strength + len(self.centre) + 1)
+
     def log_density(self, states: Gaussians, weights: Floats) -> float:
         """Log prior of the states and their (d,) feature weights τ², up to a constant."""
         count, d = states.means.shape

@@ -19,7 +19,11 @@ def from_format_1(
     new_header = {
         **header,
         "vision": {**header["vision"], "front_end": "flow", "body": {}},
-        "calibration": asdict(Calibration()),
+        "channels": [
+            {"trust": trust, "outliers": 0.02, "near_width": 1.0, "near_outliers": near}
+            for trust, near in zip(header["trust"], (0.6, 0.02), strict=True)
+        ],
+        "calibration": asdict(Calibration(temper=5.0)),
         "camera_mirrored": camera_mirrored(header),
     }
     new = dict(arrays)

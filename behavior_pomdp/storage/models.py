@@ -24,6 +24,7 @@ from behavior_pomdp.storage.model_header import KIND, VERSION, model_file
 from behavior_pomdp.storage.model_migration import from_format_1
 from behavior_pomdp.vision.settings import AUTO, BodySettings, VisionSettings
 
+_CHANNEL = ("trust", "outliers", "near_width", "near_outliers")
 _DAMAGE = (InputError, KeyError, IndexError, TypeError, ValueError, AttributeError)
 
 
@@ -56,7 +57,7 @@ def _pack(model: GestureModel) -> tuple[dict[str, Any], dict[str, Any]]:
         "mirrored": model.mirrored,
         "camera_mirrored": model.camera_mirrored,
         "pace": asdict(repertoire.pace),
-        "trust": [channel.trust for channel in repertoire.channels],
+        "channels": [{name: getattr(c, name) for name in _CHANNEL} for c in repertoire.channels],
         "calibration": asdict(repertoire.calibration),
         "behaviour": task,
         "takes": [asdict(note) for note in model.takes],
@@ -123,12 +124,13 @@ def _repertoire(
     tables = [array(n, count, *s, positive=True) for n, s in zip(TABLES, shapes, strict=True)]
     _require(all(map(is_distribution, tables)), "the chains' tables")
     kinds = [(vision.flow_size, True), *((block.size, block.dynamic) for block in vision.blocks)]
-    _require(len(header["trust"]) == len(kinds), "trust")
+    _require(len(header["channels"]) == len(kinds), "channels")
     channels, states, weights = [], [], []
-    for index, ((size, dynamic), trust) in enumerate(zip(kinds, header["trust"], strict=True)):
-        _require(0 <= trust <= 10, "trust")
+    for index, ((size, dynamic), own) in enumerate(zip(kinds, header["channels"], strict=True)):
+        _require(0 <= own["trust"] <= 10 and 1 <= own["near_width"] <= 100, "channels")
+        _require(0 < own["outliers"] < 1 and 0 < own["near_outliers"] < 1, "channels")
         broad = Gaussians(*gaussians(f"broad_{{}}_{index}", 1, size))
-        channels.append(Channel(broad, trust, dynamic))
+        channels.append(Channel(broad, dynamic=dynamic, **own))
         states.append(gaussians(f"{{}}_{index}", count, motions if dynamic else poses, size))
         weights.append(array(f"weights_{index}", count, size))
     displays, shares = array("displays", count), array("shares", count, positive=True)

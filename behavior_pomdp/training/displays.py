@@ -92,7 +92,9 @@ class Examples:
         shared = tuple(replace(v, share=float(v.share / totals[v.display])) for v in wide)
         commands = [own for own, a in zip(members, actions, strict=True) if a != NO_COMMAND]
         gestures = [self.takes.chosen(own) for own in commands]
-        postures = ordinary_postures(self._vision, gestures) if not self._vision.grey else ()
+        postures = (
+            ordinary_postures(self._vision, self.priors, gestures) if not self._vision.grey else ()
+        )
         return Repertoire(
             self._pace, self.takes.channels, shared, tuple(phases), self.calibration, postures
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.displays.repertoire import Calibration
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.storage.models import save_model
@@ -41,7 +42,9 @@ def build_starter() -> GestureModel:
     # Generated movement has no pictures, and so says nothing about flow.
     flow, *others = model.repertoire.channels
     channels = replace(flow, trust=0.0), *others
-    return replace(model, repertoire=replace(model.repertoire, channels=channels))
+    # Nor do generated takes left out say how sure the model may be of real people.
+    repertoire = replace(model.repertoire, channels=channels, calibration=Calibration())
+    return replace(model, repertoire=repertoire)
 
 
 if __name__ == "__main__":

@@ -139,7 +139,9 @@ class Parameters:
         self._layers, given = self._layers[:after], self._layers[after:]
         with suppress(InputError):  # The node that opens the model says what is wrong with it.
             if camera_mirrored(read_model_header(Path(model).expanduser())):
-                self._layers.append(_Layer(f"{_EVERY_NODE}/camera_tracker", {"mirrored": True}))
+                self._layers.append(
+                    _Layer(f"{_EVERY_NODE}/camera_tracker", {"mirrored": True}, model)
+                )
         if (path := companion_of(Path(model).expanduser())).is_file():
             self._add_file(path)
         self._layers += given

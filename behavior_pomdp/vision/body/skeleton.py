@@ -51,6 +51,9 @@ class Skeleton(NamedTuple):
         x, y = places.real, places.imag
         beyond = np.max([-x, x - shape[1], -y, y - shape[0]], axis=0) / (span + 1e-9)
         visibility = visibility * np.clip(1 - 4 * beyond, 0, 1)
+        # It also folds back a forearm that leaves by a side, so an elbow there hides its hand.
+        inside = np.minimum(x[ELBOWS], shape[1] - x[ELBOWS]) / (span + 1e-9)
+        visibility[WRISTS.start : KNUCKLES.stop] *= np.tile(np.clip(5 * inside - 0.5, 0, 1), 2)
         depths = (world[:, 2] - world[SHOULDERS, 2].mean()) / settings.shoulder_width
         across = world[0] - world[1]
         turn = float(np.degrees(abs(np.arctan2(across[2], across[0]))))

@@ -49,8 +49,9 @@ def test_transitions_are_probabilities(starter, once):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_filter_and_the_onsets_match_enumeration(small, seed):
     rng, spotter = np.random.default_rng(seed), Spotter(small)
-    begins, others = transitions = spotter.transitions(rng.dirichlet([1, 1], 3))
     track, states, times = Track(spotter), len(spotter.columns), [0.0, 0.1, 0.25]
+    # Any step is possible here, so that three ticks reach every state in every way.
+    begins, others = transitions = np.hsplit(rng.dirichlet(np.ones(2 * states), states), 2)
     track.belief = first = rng.dirichlet(np.ones(states))
     logs = 2 * rng.normal(size=(3, spotter.columns.max() + 1))
     for time, row in zip(times, logs, strict=True):

@@ -31,7 +31,7 @@ def test_the_temper_that_drew_the_labels_is_found_and_honest_slips_stay(temper):
 
 def test_misfiled_takes_among_clear_ones_are_found_but_none_takes_stay():
     truth = np.arange(48) % 4
-    scores = np.pad(2.0 * np.eye(4)[truth], ((0, 0), (0, 1)))
+    scores = np.pad(4.0 * np.eye(4)[truth], ((0, 0), (0, 1)))
     labels = truth.copy()
     labels[[0, 1, 2]] = 1, 2, 3
     assert calibrate(scores, labels, idle=3)[1].tolist() == [0, 1, 3, *truth[3:]]

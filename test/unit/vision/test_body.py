@@ -73,7 +73,7 @@ def test_the_networks_are_called_on_demand(monkeypatch):
     }
     for phase, frames in stream.items():  # noqa: B007 - The counter reads it.
         measured = {tracker.step(picture, time).subjects[0].time for time, picture in frames}
-    assert calls["standing"] < calls["gesture"] < len(measured)
+    assert calls["standing"] / 60 < calls["gesture"] / len(measured) / 2 < 0.3
 
 
 def test_identity_survives_a_short_occlusion_and_not_a_long_one():

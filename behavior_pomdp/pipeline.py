@@ -29,6 +29,7 @@ def make_recognizer(model: GestureModel) -> Recognizer:
     """A recognizer with its code compiled."""
     recognizer, pace = Recognizer(model.repertoire), model.repertoire.pace
     moving = replace(Features.blank(model.vision), interval=pace.tick, speed=pace.speed)
+    moving = replace(moving, confidence=np.ones_like(moving.confidence))
     recognizer.step(Scene(0.0, (moving,)))
     recognizer.reset()
     return recognizer

@@ -1,12 +1,12 @@
 """Recognition of real and generated videos, through import, training, `classify` and `replay`.
 
-python -m benchmarks.accuracy [--ours-only] [swipes] [shapes] [arms] [far] [fidgets]
+python -m benchmarks.accuracy [--ours-only] [swipes] [shapes] [signs] [arms] [far] [fidgets]
 """
 
 import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +20,7 @@ from behavior_pomdp.evaluation.model_summary import summarise
 from behavior_pomdp.sim.operator import ACTIONS, GeneratedOperator
 from behavior_pomdp.sim.training_bag import write_training_bag
 from behavior_pomdp.storage.files import visible_entries
-from behavior_pomdp.storage.importing import Clip
+from behavior_pomdp.storage.importing import Clip, find_clips
 from behavior_pomdp.storage.media.sources import read_pictures
 from behavior_pomdp.training.extraction import Footage
 from benchmarks import peer, splits, streams
@@ -30,9 +30,9 @@ from benchmarks.streams import Change, Film
 from support.recordings import RECORDINGS, present
 
 
-@cache
+@lru_cache(maxsize=20)
 def _film(path: Path) -> Film:
-    return list(read_pictures(path, grey=True))
+    return list(read_pictures(path))
 
 
 @cache
@@ -42,16 +42,16 @@ def _footage(clips: tuple[Clip, ...]) -> Footage:
 
 
 @cache
-def _model(clips: tuple[Clip, ...], **settings: float) -> api.GestureModel:
-    return training.fit(_footage(clips), api.Options(**settings), examples=False)
+def _model(clips: tuple[Clip, ...]) -> api.GestureModel:
+    return training.fit(_footage(clips), examples=False)
 
 
 def _share(right: int, total: int) -> str:
     return f"{right}/{total} ({right / total:.1%})"
 
 
-def _right(folds: Sequence[Split], change: Change = streams.unchanged, **settings: float) -> int:
-    tested = [(_model(fold.taught, **settings), clip) for fold in folds for clip in fold.tested]
+def _right(folds: Sequence[Split], change: Change = streams.unchanged) -> int:
+    tested = [(_model(fold.taught), clip) for fold in folds for clip in fold.tested]
     return sum(
         api.classify(model, change(_film(clip.path), seed))[0] == clip.action
         for seed, (model, clip) in enumerate(tested)
@@ -60,10 +60,10 @@ def _right(folds: Sequence[Split], change: Change = streams.unchanged, **setting
 
 @dataclass
 class Rival:
-    """MediaPipe with hmmlearn. It finds each clip's landmarks once."""
+    """The peer. It measures each clip once."""
 
     kind: str | None
-    """`hands` or `pose`; None leaves the peer out."""
+    """`flow` or `pose`; None leaves the peer out."""
     known: dict[Path, Floats] = field(default_factory=dict)
 
     def result(self, folds: Sequence[Split], change: Change) -> str:
@@ -76,14 +76,14 @@ class Rival:
         paths, seen = [clip.path for fold in folds for clip in fold.tested], self.known
         if change is not streams.unchanged:
             seen = peer.tracks(self.kind, paths, change)
-        right = 0
+        right, kind = 0, peer.NearestTake if self.kind == "pose" else peer.Classifier
         for fold in folds:
             taught = [self.known[clip.path] for clip in fold.taught]
-            classifier = peer.Classifier(taught, [clip.action for clip in fold.taught])
+            classifier = kind(taught, [clip.action for clip in fold.taught])
             right += sum(classifier.classify(seen[c.path]) == c.action for c in fold.tested)
         blank = sum(not len(seen[path]) for path in paths)
         remark = f"; no landmarks in {blank}" if blank else ""
-        return f"{_share(right, len(paths))}, {self.kind.title()}{remark}"
+        return f"{_share(right, len(paths))}, {self.kind}{remark}"
 
 
 def _classified(
@@ -99,26 +99,18 @@ def _classified(
     return Row(work, _share(right, total), theirs, target, right / total >= least)
 
 
-def _chains(work: str, folds: Sequence[Split]) -> Row:
-    both, flow, pose = _right(folds), _right(folds, pose_trust=0.0), _right(folds, flow_trust=0.0)
-    total = sum(len(fold.tested) for fold in folds)
-    ours = f"both {both}, flow {flow}, pose {pose}, of {total}"
-    return Row(f"{work}: each chain alone", ours, "", "both no worse than flow", both >= flow)
-
-
 def _streamed(
     work: str,
     folds: Sequence[Split],
     least: int | None = None,
     change: Change = streams.unchanged,
-    planned: bool = False,
 ) -> Row:
     """A gesture is spotted if its command comes before the pause after its clip is over."""
     total, wrong, repeated, delays = 0, 0, 0, []
     for fold in folds:
         clips = [fold.tested[i] for i in np.random.default_rng(0).permutation(len(fold.tested))]
         stream, spans = streams.joined([change(_film(c.path), n) for n, c in enumerate(clips)])
-        decisions = list(api.Pipeline(_model(fold.taught), planned=planned).gestures(stream))
+        decisions = list(api.Pipeline(_model(fold.taught)).gestures(stream))
         wrong += len(decisions)
         for clip, (start, end) in zip(clips, spans, strict=True):
             own = [d.time for d in decisions if d.action == clip.action]
@@ -144,6 +136,10 @@ def _swipes(rival: Rival) -> Iterator[Row]:
     met = first >= 6 and last == 4
     yield Row("swipes, displays left", f"{last}, from {first}", "", "4, from 6 or more", met)
     yield _classified("swipes, first 3 takes", [splits.first_takes(3, "swipes")], 0.98, rival)
+    later = tuple(find_clips([RECORDINGS / "swipes-later"]))
+    for count in (11, 3):
+        folds = [Split(splits.first_takes(count, "swipes").taught, later)]
+        yield _classified(f"swipes-later, from {count} takes (left out)", folds, 0.98, rival)
     sixty = tuple(c for c in splits.first_takes(26, "swipes").taught if c in split.tested)
     yield _streamed("60 swipes as one stream", [Split(split.taught, sixty)], 57)
     folds = [splits.misfiled(alike) for alike in (False, True)]
@@ -162,23 +158,24 @@ def _swipes(rival: Rival) -> Iterator[Row]:
 def _shapes(rival: Rival) -> Iterator[Row]:
     folds = [splits.first_takes(11, "swipes", "hand-shapes")]
     yield _classified("swipes and hand-shapes, 8 gestures, first 11 takes", folds, 0.97, rival)
-    yield _chains("8 gestures", folds)
     yield _streamed("8 gestures as one stream", folds)
-    yield _streamed("the same with `plan_waiting`", folds, planned=True)
     yield _classified("two unlike gestures for one action", [splits.unlike_gestures()], 0.98, rival)
+
+
+def _signs(rival: Rival) -> Iterator[Row]:
+    split = splits.named_people("close-signs", [f"p{number:03}" for number in range(8, 14)])
+    yield _classified("close-signs, 6 new people (left out)", [split], 0.85, rival)
 
 
 def _arms(rival: Rival) -> Iterator[Row]:
     folds = splits.people_left_out()
     yield _classified("arm-gestures, a person left out", folds, 1.0, rival)
-    yield _chains("arm-gestures", folds)
     moving = "a new person, nearer, with pan, zoom and shake"
     yield _classified(moving, folds, 8 / 9, rival, streams.moving_camera)
     yield _classified("taught at 30 fps, shown at 10", folds, 8 / 9, None, streams.every_third)
     yield _classified("taught at 30 fps, half dropped", folds, 8 / 9, None, streams.dropping)
     least = -(-8 * sum(len(fold.tested) for fold in folds) // 9)
     yield _streamed("a new person as one stream", folds, least)
-    yield _streamed("the same with `plan_waiting`", folds, planned=True)
     yield _streamed("the same at 10 fps", folds, least, streams.every_third)
     yield _streamed("the same with pan, zoom and shake", folds, None, streams.moving_camera)
     everybody = (*folds[0].taught, *folds[0].tested)
@@ -186,7 +183,7 @@ def _arms(rival: Rival) -> Iterator[Row]:
     commands, seconds = 0, 0.0
     for folder in (RECORDINGS / "bystanders", RECORDINGS / "far-hand" / "none"):
         for path in visible_entries(folder):
-            film = list(read_pictures(path, grey=True))
+            film = list(read_pictures(path))
             commands += sum(len(list(api.replay(model, film))) for model in models)
             seconds += film[-1][0] * len(models)
     ours = f"{commands} commands in {seconds / 60:.1f} min"
@@ -196,7 +193,6 @@ def _arms(rival: Rival) -> Iterator[Row]:
 def _far(rival: Rival) -> Iterator[Row]:
     folds = splits.conditions_left_out()
     yield _classified("far-hand, a condition left out", folds, 1.0, rival)
-    yield _chains("far-hand", folds)
     yield _streamed("far-hand as one stream", folds)
 
 
@@ -221,13 +217,14 @@ def _fidgets(_: Rival) -> Iterator[Row]:
 
 
 _GROUPS = {
-    "swipes": (_swipes, "hands", ["swipes"]),
-    "shapes": (_shapes, "hands", ["swipes", "hand-shapes"]),
+    "swipes": (_swipes, "flow", ["swipes", "swipes-later"]),
+    "shapes": (_shapes, "flow", ["swipes", "hand-shapes"]),
+    "signs": (_signs, "flow", ["close-signs"]),
     "arms": (_arms, "pose", ["arm-gestures", "bystanders", "far-hand"]),
     "far": (_far, "pose", ["far-hand"]),
     "fidgets": (_fidgets, "pose", []),
 }
-"""The rows, MediaPipe's solution for them, and the recordings that they need."""
+"""The rows, the peer for them, and the recordings that they need."""
 
 
 def measure(names: Sequence[str] = (), peers: bool = True) -> list[Row]:
@@ -236,7 +233,7 @@ def measure(names: Sequence[str] = (), peers: bool = True) -> list[Row]:
     peers = peers and bool(chosen) and peer.available()
     jobs = [
         delayed(_rows)(own, Rival(kind if peers else None))
-        for kind in ("hands", "pose")
+        for kind in ("flow", "pose")
         if (own := [name for name in chosen if _GROUPS[name][1] == kind])
     ]
     return [row for part in Parallel(n_jobs=max(len(jobs), 1))(jobs) for row in part]

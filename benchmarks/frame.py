@@ -1,8 +1,6 @@
-"""CPU time from a BGR picture to a decision, beside MediaPipe Hands lite on the same pictures."""
+"""CPU time from a BGR picture to a decision, beside MediaPipe on the same pictures."""
 
 import time
-from collections.abc import Iterator, Sequence
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,101 +8,69 @@ import cv2
 import numpy as np
 
 from behavior_pomdp import api
-from behavior_pomdp.sim.operator import GeneratedOperator
-from behavior_pomdp.sim.training_bag import write_training_bag
 from behavior_pomdp.storage.media.clips import read_clip
-from benchmarks import peer, splits, streams
+from benchmarks import peer, people, splits, streams
 from benchmarks.rows import Row, show
 from benchmarks.streams import Film
-from support.recordings import present
+from support.recordings import RECORDINGS, present
 
-_SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080))
-_TARGET_SIZE, _TARGET = (640, 480), 40
-_PASSES = 3
+_RATE, _SECONDS = 30, 30
+_PEER_PICTURES = 120
 
 
 def measure() -> list[Row]:
-    """Ours at 30 fps and with flow on every picture, for each size and both kinds of camera."""
-    source, model, films = _scene()
-    pipeline = api.Pipeline(model)
-    rows = [Row("pictures", f"{sum(map(len, films))} of {source}, who gestures throughout")]
-    settings = None
-    if peer.available():
-        costs = {s: _theirs(films[:1], *s) for s in product((1, 2), (True, False))}
-        settings = min(costs, key=costs.__getitem__)
-        for (hands, pinned), cost in costs.items():
-            where = "one processor" if pinned else "all processors"
-            used = ", used below" if (hands, pinned) == settings else ""
-            rows.append(Row(f"MediaPipe, max_num_hands={hands}, {where}", "", _ms(cost) + used))
-    for camera, change in (("standing", streams.unchanged), ("moving", streams.moving_camera)):
-        changed = [change(film, seed) for seed, film in enumerate(films)]
-        for size in _SIZES:
-            rows += _compared(pipeline, [_sized(film, size) for film in changed], camera, settings)
-    return rows
+    """Half a minute of each kind of scene, at 30 fps."""
+    if not present(people.SET, "arm-gestures"):
+        return []
+    with TemporaryDirectory() as one, TemporaryDirectory() as other:
+        five = splits.named_people(people.SET, people.LEFT_OUT, people.FIVE).taught
+        body = api.train(splits.imported(five, Path(one)))
+        arms = splits.people_left_out()[-1]
+        flow = api.train(
+            splits.imported(arms.taught, Path(other)), None, api.VisionSettings(front_end="flow")
+        )
+    folder = RECORDINGS / people.SET
+    waving = _looped(folder / "greeting" / "s6_4m.avi", since=2.0)
+    standing = _looped(min(folder.glob("none/s[68]_4m_static*")))
+    swinging = _looped(arms.tested[0].path)
+    wide = [(t, cv2.resize(p, (1440, 1080))) for t, p in waving[: 5 * _RATE]]
+    return [
+        _compared("body, waving without a break", body, waving, "pose", 10),
+        _compared(
+            "body, raising and lowering the arms without a break", body, swinging, "pose", 10
+        ),
+        _compared("body, standing", body, standing, "pose", 25),
+        _compared("body, waving, 1440×1080", body, wide, "pose"),
+        _compared("flow", flow, swinging, "hands", 50),
+        _compared("flow, moving camera", flow, streams.moving_camera(swinging[:150]), "hands", 50),
+    ]
 
 
-def _scene() -> tuple[str, api.GestureModel, list[Film]]:
-    """A model, and three gestures at 640×480 and 30 fps that it was not taught."""
-    with TemporaryDirectory() as folder:
-        if present("arm-gestures"):
-            split = splits.people_left_out()[-1]
-            model = api.train(splits.imported(split.taught, Path(folder)))
-            clips = {clip.action: clip.path for clip in split.tested}.values()
-            return "a real person", model, [list(read_clip(clip)) for clip in clips]
-        write_training_bag(Path(folder) / "takes.bag")
-        operator = GeneratedOperator(seed=1, size=_TARGET_SIZE, fps=30)
-        films: list[Film] = [list(operator.take(action)) for action in ("left", "forward", "stop")]
-        return "a generated operator", api.train(Path(folder) / "takes.bag"), films
+def _looped(path: Path, since: float = 0.0) -> Film:
+    """A clip played forwards and backwards at its own speed. Each picture is a copy of its own."""
+    film = [(time, picture) for time, picture in read_clip(path) if time >= since]
+    pictures, rate = [p for _, p in film + film[::-1]], len(film) / (film[-1][0] - film[0][0])
+    times = np.arange(_RATE * _SECONDS) / _RATE
+    return [(t, pictures[int(t * rate) % len(pictures)].copy()) for t in times.tolist()]
 
 
-def _sized(film: Film, size: tuple[int, int]) -> Film:
-    """Scaled to the height, and widened with the mirror image of its sides."""
-    width, height = size
-    side = (width - height * 4 // 3) // 2
-    scaled = ((time, cv2.resize(p, (width - 2 * side, height))) for time, p in film)
-    return [(t, cv2.copyMakeBorder(p, 0, 0, side, side, cv2.BORDER_REFLECT)) for t, p in scaled]
-
-
-def _compared(
-    pipeline: api.Pipeline, films: Sequence[Film], camera: str, settings: tuple[int, bool] | None
-) -> Iterator[Row]:
-    height, width = films[0][0][1].shape[:2]
-    theirs = _theirs(films, *settings) if settings else None
-    judged = (width, height) == _TARGET_SIZE
-    for rate, step in (("mean at 30 fps", 1), ("flow on every picture", 2)):
-        work = f"{width}×{height}, {camera}, {rate}"
-        ours = _ours(pipeline, [film[::step] for film in films])
-        if theirs is None:
-            yield Row(work, _ms(ours))
-            continue
-        ratio = theirs / ours
-        target, met = (f"1/{_TARGET}", ratio >= _TARGET) if judged else ("", None)
-        plotted = ratio if judged or camera == "standing" else None
-        yield Row(work, f"{_ms(ours)}, 1/{ratio:.1f}", _ms(theirs), target, met, plotted)
-
-
-def _ours(pipeline: api.Pipeline, films: Sequence[Film]) -> float:
-    """CPU seconds a picture, over all threads: the median of a few passes."""
-    passes = []
-    for _ in range(_PASSES):
+def _compared(work: str, model: api.GestureModel, film: Film, kind: str, target: int = 0) -> Row:
+    pipeline, waits = api.Pipeline(model), []
+    for stamp, picture in film:
         start = time.process_time()
-        for film in films:
-            pipeline.reset()
-            for stamp, picture in film:
-                pipeline.step(picture, stamp)
-        passes.append(time.process_time() - start)
-    return float(np.median(passes)) / sum(map(len, films))
-
-
-def _theirs(films: Sequence[Film], hands: int, pinned: bool) -> float:
-    """The same on every second picture, without each film's first, on which it sets itself up."""
-    with peer.mediapipe("hands", hands, pinned) as worker:
-        runs = [worker.measure([picture for _, picture in film[::2]]) for film in films]
-    return float(np.mean([seconds for run in runs for seconds in run["seconds"][1:]]))
-
-
-def _ms(seconds: float) -> str:
-    return f"{1000 * seconds:.{2 if seconds < 0.01 else 1}f} ms"
+        pipeline.step(picture, stamp)
+        waits.append(time.process_time() - start)
+    ours = float(np.mean(waits))
+    text = f"{1000 * ours:.2f} ms, at most {1000 * max(waits):.0f} ms"
+    if not peer.available():
+        return Row(work, text)
+    # One processor is its cheapest setting. On its first picture it sets itself up.
+    with peer.mediapipe(kind, one_processor=True) as worker:
+        theirs = np.mean(worker.measure([p for _, p in film[:_PEER_PICTURES]])["seconds"][1:])
+    ratio = float(theirs / ours)
+    goal, met = (f"1/{target}", ratio >= target) if target else ("", None)
+    peers = f"{1000 * theirs:.1f} ms, {kind.title()}"
+    return Row(work, f"{text}: 1/{ratio:.1f}", peers, goal, met, ratio)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """One line of a benchmark table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -29,3 +29,8 @@ def table(rows: Iterable[Row]) -> str:
 def show(rows: Iterable[Row]) -> None:
     """Print the rows."""
     print(table(rows))
+
+
+def share(hits: Sequence[bool]) -> str:
+    """Such as 9/10 (90%)."""
+    return f"{sum(hits)}/{len(hits)} ({sum(hits) / len(hits):.0%})"

@@ -1,6 +1,7 @@
 """How the real recordings divide into takes to learn from and takes to test on."""
 
 from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,13 +27,30 @@ def first_takes(count: int, *sets: str) -> Split:
 def people_left_out() -> list[Split]:
     """arm-gestures, whose clips are named <person>_<take>."""
     clips = find_clips([RECORDINGS / "arm-gestures"])
-    return _left_out(clips, [clip.path.stem.split("_")[0] for clip in clips])
+    return _left_out(clips, [*map(person_of, clips)])
 
 
 def conditions_left_out() -> list[Split]:
     """far-hand, whose clips are named for their distance and background."""
     clips = find_clips([RECORDINGS / "far-hand"])
     return _left_out(clips, [clip.path.stem for clip in clips])
+
+
+def named_people(name: str, tested: Collection[str], actions: Collection[str] = ()) -> Split:
+    """A set of clips named <person>_…, with these people left out. No `actions` means all."""
+    clips = [c for c in find_clips([RECORDINGS / name]) if c.action in actions or not actions]
+    return Split(*(tuple(c for c in clips if (person_of(c) in tested) == own) for own in (0, 1)))
+
+
+def distances_left_out(clips: Sequence[Clip]) -> list[Split]:
+    """Each person of body-commands, taught at two distances and tested at the third."""
+    people = [[c for c in clips if person_of(c) == p] for p in sorted(set(map(person_of, clips)))]
+    return [s for own in people for s in _left_out(own, [c.path.stem.split("_")[1] for c in own])]
+
+
+def person_of(clip: Clip) -> str:
+    """Whose clip it is."""
+    return clip.path.stem.split("_")[0]
 
 
 def misfiled(alike: bool) -> Split:

@@ -24,6 +24,8 @@ class SubjectBelief:
     """(displays,) that the movement looks like it, but is not whole or not close enough."""
     onsets: Floats
     """(displays,) when each would have begun, s."""
+    holding: Floats
+    """(displays,) that each is still under way, and not ending or just over."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,14 @@ class BeliefUpdater:
             track.step(self._transitions(context, self._action), float(time), logs)
         showing = track.belief @ spotter.showing
         chances = np.append(showing, max(1 - showing.sum(), 0))
-        resemblances = track.belief @ (spotter.resembling * (1 - spotter.showing))
+        resemblances = track.belief @ spotter.resembling
         return track, SubjectBelief(
-            subject.identity, subject.facing, chances, resemblances, track.onsets()
+            subject.identity,
+            subject.facing,
+            chances,
+            resemblances,
+            track.onsets(),
+            track.belief @ spotter.holding,
         )
 
     def _transitions_after(self, context: int, action: int | None) -> tuple[Floats, Floats]:

@@ -19,9 +19,9 @@ STOP = "stop"
 
 _TICK_EVIDENCE = 1.0
 """Nats that waiting expects of one more tick."""
-_MOVE_LAPSE, _STOP_LAPSE = 0.06, 0.2
+_MOVE_LAPSE, _STOP_LAPSE = 0.03, 0.15
 """The share of an action's worth that a tick of waiting loses. A late stop is worth much less."""
-_GOING_ON = 0.9
+_GOING_ON = 0.7
 """Belief from which a gesture that was obeyed is still going on."""
 _EXPLAINED = 2.0
 """s for which an explanation stands."""
@@ -157,7 +157,7 @@ class Policy:
 
         if not subject.facing:
             reason = "not facing the camera"
-        elif last and answered and same and chance > _GOING_ON:
+        elif last and answered and same and subject.holding @ asks[:, action] > _GOING_ON:
             # The answer may have changed the context, and with it what this display means.
             heeded = last.action == STOP or self.operator.heeds(subject.identity)
             return Decision(time, last.action, chance, last.onset, True) if heeded else None

@@ -23,7 +23,7 @@ from behavior_pomdp.displays.phases import END, STROKE
 from behavior_pomdp.displays.repertoire import Repertoire
 from behavior_pomdp.displays.ticks import Ticks
 
-REST, ORDINARY, NEAR_MISSES = 0, 1, 2
+REST, ORDINARY, EITHER, NEAR_MISSES = 0, 1, 2, 3
 """Columns. The near misses, one a variant, are followed by each variant's phases, then postures."""
 _ACTIVE_AT_REST, _ACTIVE_OTHERWISE = 0.02, 0.9
 _EVIDENT_TICKS = 5.0
@@ -50,13 +50,13 @@ class Emissions:
         self._occupancy = np.array([phases.occupancy for phases in repertoire.phases])
         self._near_occupancy = self._occupancy[:, STROKE:END].mean(axis=1, keepdims=True)
         own_activity = np.ravel([phases.activity for phases in repertoire.phases])
-        background = [_ACTIVE_AT_REST, *[_ACTIVE_OTHERWISE] * (1 + len(models))]
+        background = [_ACTIVE_AT_REST, _ACTIVE_OTHERWISE, 0.5, *[_ACTIVE_OTHERWISE] * len(models)]
         self._temper = min(repertoire.calibration.temper / _EVIDENT_TICKS, 1.0)
         self._postures = repertoire.posture_count
         self._active = np.r_[background, own_activity, [_ACTIVE_OTHERWISE] * self._postures]
 
     def __call__(self, ticks: Ticks) -> Floats:
-        """(T, 2 + variants · (1 + PHASES) + postures) log-likelihoods."""
+        """(T, 3 + variants · (1 + PHASES) + postures) log-likelihoods."""
         activity, variants = ticks.activity, len(self._occupancy)
         logs = np.zeros((len(ticks), len(self._active)))
         # Rest is most of the time, and needs no Gaussians.

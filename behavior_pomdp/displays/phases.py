@@ -50,13 +50,20 @@ class Phases:
         return cls._counted(labels, joint, takes.ticks.activity)
 
     @classmethod
-    def expected(cls, chains: Chains, length: int) -> "Phases":
-        """Those that the chains alone lead one to expect of a movement of `length` ticks."""
+    def expected(cls, chains: Chains, moving: int, pause: int) -> "Phases":
+        """Those that the chains alone lead one to expect of so many ticks of movement and of rest.
+
+        Where the rest comes is unknown, so any phase from the last of the stroke on may hold it.
+        """
         joint = [chains.first_pose[:, None] * chains.first_motion]
-        for _ in range(length - 1):
+        for _ in range(moving - 1):
             joint.append(np.einsum("wx,wxv,vxy->vy", joint[-1], *chains.tables[2:]))
-        labels = _by_distance(np.ones(length))
-        return cls._counted([labels], np.array(joint), np.full(length, 0.9))
+        labels = _by_distance(np.ones(moving))
+        stretch = np.where((labels >= HOLD - 1) & (labels < END), 1 + 2 * pause / moving, 1)
+        ticks = np.repeat(
+            np.arange(moving), np.diff(np.round(np.cumsum([0, *stretch]))).astype(int)
+        )
+        return cls._counted([labels[ticks]], np.array(joint)[ticks], 0.9 / stretch[ticks])
 
     @classmethod
     def _counted(cls, labels: Sequence[Integers], joint: Floats, activity: Floats) -> "Phases":

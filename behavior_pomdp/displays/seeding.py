@@ -40,8 +40,8 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    FLOW: Kind(1.0, 0.002, outliers=(0.02, 0.6)),
-    "shape": Kind(1.0, 0.01),
+    FLOW: Kind(1.0, 0.002, outliers=(0.15, 0.6)),
+    "shape": Kind(1.0, 0.01, outliers=(0.02, 0.08)),
     "edges": Kind(0.25, 0.001),
     BODY: Kind(0.15, 0.002, outliers=(0.2, 0.2)),
     "elbow": Kind(0.35, 0.03, outliers=(0.02, 0.05), near_width=2.0),

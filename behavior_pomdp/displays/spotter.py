@@ -4,6 +4,7 @@
 
 Rest and ordinary movement exist once for each display that may have come before them, and once for
 none. So a gesture begins with the learned probability P(D′ | D, C, A) of following that display.
+A gesture that is over passes through an *ended* state, from which a repeat is likely.
 """
 
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Integers
-from behavior_pomdp.displays.emissions import NEAR_MISSES, ORDINARY, REST
+from behavior_pomdp.displays.emissions import EITHER, NEAR_MISSES, ORDINARY, REST
 from behavior_pomdp.displays.phases import END, HOLD, PHASES, STROKE
 from behavior_pomdp.displays.repertoire import Repertoire
 
@@ -28,11 +29,12 @@ class Rates:
     resembling: float = 0.5
     """From ordinary movement to a near miss or a posture, and back."""
     aborting: float = 1.0
-    """From a gesture that is not shown yet to its near miss or to ordinary movement."""
+    """From a gesture that is not shown yet to any kind of ordinary movement."""
     releasing: float = 0.3
-    """From a hold straight to rest or ordinary movement."""
+    """From a hold straight to the ended state."""
+    forgetting: float = 2.0
     repeating: float = 0.5
-    """From a gesture's end to its onset."""
+    """From the ended state to rest or ordinary movement, and to the same gesture's onset."""
     without_onset: float = 0.05
     """Share of gestures that begin with the stroke, because the hand was in place already."""
 
@@ -42,35 +44,39 @@ class Spotter:
 
     def __init__(self, repertoire: Repertoire, rates: Rates | None = None) -> None:
         self._repertoire, self._rates = repertoire, rates or Rates()
-        owners, variants = repertoire.owners, len(repertoire.variants)
-        displays = int(owners.max()) + 1
-        # The last of the pairs of rest and ordinary movement follows no display.
-        self._rest, self._ordinary = np.arange(2 * (displays + 1)).reshape(2, -1)
-        self._near = 2 * (displays + 1) + np.arange(variants)
-        self._phases = self._near[-1] + 1 + np.arange(variants * PHASES).reshape(variants, PHASES)
-        self._postures = self._phases.max() + 1 + np.arange(repertoire.posture_count)
-        background = np.repeat([REST, ORDINARY], displays + 1)
-        others = np.arange(variants * (1 + PHASES) + len(self._postures))
-        self.columns: Integers = np.append(background, NEAR_MISSES + others)
+        variants, displays = len(repertoire.variants), int(repertoire.owners.max()) + 1
+        # The last of the states of rest and of ordinary movement follow no display.
+        sizes = [displays + 1, displays + 1, displays, variants, variants * PHASES]
+        states = np.arange(sum(sizes) + repertoire.posture_count)
+        *background, phases, self._postures = np.split(states, np.cumsum(sizes))
+        self._rest, self._ordinary, self._ended, self._near = background
+        self._phases = phases.reshape(variants, PHASES)
+        shared = np.repeat([REST, ORDINARY, EITHER], sizes[:3])
+        own = NEAR_MISSES + np.arange(len(states) - len(shared))
+        self.columns: Integers = np.append(shared, own)
         """(states,) the column of the emissions that each has."""
-        self.resembling = self._indicator(
-            np.column_stack([self._near, self._phases[:, STROKE:HOLD]])
-        )
-        """(states, displays) 1 where the state resembles the display, and is not yet its hold."""
-        shown = self._indicator(self._phases[:, HOLD:])
-        self.shown = np.column_stack([shown, np.zeros(len(self.columns))])
+
+        reached = self._indicator(self._phases[:, HOLD:])
+        reached[self._ended] = np.eye(displays)
+        self.shown = np.column_stack([reached, np.zeros(len(states))])
         """(states, displays + 1) the display that was shown last; the last column is none."""
         self.shown[self._rest] = self.shown[self._ordinary] = np.eye(displays + 1)
         self.shown[:, -1] = 1 - self.shown[:, :-1].sum(axis=1)
-        self.showing = shown
-        """(states, displays) P(the display is being shown | state).
+        self.showing = reached.copy()
+        """(states, displays) P(the present movement is the display | state).
 
-        Before the hold, that is the chance of getting there: s = Σ_j A(state, j) · s_j.
+        In the stroke, that is the chance of reaching the hold: s = Σ_j A(state, j) · s_j.
         """
         _, steps = self.transitions(np.zeros((displays + 1, displays)))
-        early = self._phases[:, STROKE:HOLD].ravel()
-        staying = np.eye(len(early)) - steps[np.ix_(early, early)]
-        self.showing[early] = np.linalg.solve(staying, steps[early] @ shown)
+        stroke = self._phases[:, STROKE:HOLD]
+        staying = np.eye(stroke.size) - steps[np.ix_(stroke.ravel(), stroke.ravel())]
+        self.showing[stroke.ravel()] = np.linalg.solve(staying, steps[stroke.ravel()] @ reached)
+        self.resembling = self._indicator(np.column_stack([self._near, stroke])) * (
+            1 - self.showing
+        )
+        """(states, displays) P(it only resembles the display | state)."""
+        self.holding = self._indicator(self._phases[:, STROKE:END])
+        """(states, displays) 1 where the display is under way, and not yet ending."""
 
     def transitions(self, following: Floats, once: bool = False) -> tuple[Floats, Floats]:
         """A, (states, states), in two parts: the steps that begin a gesture, and all the others.
@@ -79,49 +85,58 @@ class Spotter:
         With `once`, a display is followed by nothing but itself, as in a clip of one display.
         """
         rates, tick, owners = self._rates, self._repertoire.pace.tick, self._repertoire.owners
-        rest, ordinary, phases, postures = self._rest, self._ordinary, self._phases, self._postures
-        near = np.append(self._near, postures)
+        rest, ordinary, ended, phases = self._rest, self._ordinary, self._ended, self._phases
+        near, shares = (
+            np.append(self._near, self._postures),
+            [v.share for v in self._repertoire.variants],
+        )
+        same = np.eye(len(ended))
         if once:
-            following = following * np.vstack([np.eye(len(rest) - 1), np.ones(len(rest) - 1)])
-        chances = following[:, owners] * [variant.share for variant in self._repertoire.variants]
+            following = following * np.vstack([same, np.ones(len(ended))])
+        chances = following[:, owners] * shares
         begins, others = np.zeros((2, len(self.columns), len(self.columns)))
 
         def begin(sources: Integers, weights: Floats) -> None:
-            begins[sources[:, None], phases[:, 0]] += weights * (1 - rates.without_onset)
-            begins[sources[:, None], phases[:, STROKE]] += weights * rates.without_onset
+            begins[sources[:, None], phases[:, 0]] = weights * (1 - rates.without_onset)
+            begins[sources[:, None], phases[:, STROKE]] = weights * rates.without_onset
 
         begin(rest, rates.gesture * tick * chances)
         begin(ordinary, rates.gesture * tick * chances)
         begin(near, rates.gesture * tick * chances[-1:])
-        begins[phases[:, END], phases[:, 0]] = rates.repeating * tick
+        begin(
+            ended,
+            tick * (rates.gesture * chances[:-1] + rates.repeating * same[:, owners] * shares),
+        )
         others[rest, ordinary] = rates.stirring * tick
         others[ordinary, rest] = others[near, rest[-1]] = rates.settling * tick
+        others[ended, rest[:-1]] = others[ended, ordinary[:-1]] = rates.forgetting * tick / 2
         others[near, ordinary[-1]] = rates.resembling * tick
-        resembling = ordinary[-1:] if once else ordinary
-        each_posture = np.full(len(postures), 1 / max(len(postures), 1))
-        shares = np.append(chances[-1], each_posture)
-        others[resembling[:, None], near] = rates.resembling * tick * shares
-        for own, owner, miss, learned in zip(
-            phases, owners, self._near, self._repertoire.phases, strict=True
-        ):
-            for phase, state in enumerate(own):
-                shown = phase >= HOLD
-                exits = [rest[owner], ordinary[owner]] if shown else [miss, ordinary[-1]]
-                leaving = (rates.releasing if shown else rates.aborting) * tick
-                others[state, exits] += leaving / 2
-                if not shown and len(postures):
-                    others[state, ordinary[-1]] -= leaving / 4
-                    others[state, postures] = leaving / 4 * each_posture
-                onward = (1 - leaving - begins[state].sum()) * learned.steps[phase]
-                # No step passes over the hold, and a step beyond the end leads to the background.
-                targets = np.minimum(phase + np.arange(3), HOLD if phase < HOLD else END)
-                if phase == END:
-                    others[state, exits] += onward[1:].sum() / 2
-                    onward = onward * [1, 0, 0]
-                np.add.at(others[state], own[targets], onward)
-        staying = np.concatenate([rest, ordinary, near])
+        each_posture = np.full(len(self._postures), 1 / max(len(self._postures), 1))
+        wandering = ordinary[-1:] if once else ordinary
+        others[wandering[:, None], near] = (
+            rates.resembling * tick * np.append(chances[-1], each_posture)
+        )
+        for variant, learned in enumerate(self._repertoire.phases):
+            self._add_phases(others, variant, learned.steps, each_posture)
+        staying = np.concatenate([rest, ordinary, ended, near])
         others[staying, staying] = 1 - (begins + others)[staying].sum(axis=1)
         return begins, others
+
+    def _add_phases(self, table: Floats, variant: int, steps: Floats, each_posture: Floats) -> None:
+        """Fill in the rows of one variant's phases."""
+        tick, ended = self._repertoire.pace.tick, self._ended[self._repertoire.owners[variant]]
+        chain = np.append(self._phases[variant], ended)
+        for phase, state in enumerate(chain[:-1]):
+            if phase >= HOLD:
+                table[state, ended] = self._rates.releasing * tick
+            else:
+                third = self._rates.aborting * tick / 3
+                table[state, self._near[variant]] = third
+                table[state, self._postures] = third * each_posture
+                table[state, self._ordinary[-1]] = third * (2 - each_posture.sum())
+            # No step passes over the first phase of the hold.
+            targets = np.minimum(phase + np.arange(3), HOLD if phase < HOLD else PHASES)
+            np.add.at(table[state], chain[targets], (1 - table[state].sum()) * steps[phase])
 
     def start(self) -> Floats:
         """(states,) the belief in somebody who has only just been seen."""

@@ -20,8 +20,8 @@ def from_format_1(
         **header,
         "vision": {**header["vision"], "front_end": "flow", "body": {}},
         "channels": [
-            {"trust": trust, "outliers": 0.02, "near_width": 1.0, "near_outliers": near}
-            for trust, near in zip(header["trust"], (0.6, 0.02), strict=True)
+            {"trust": trust, "outliers": own, "near_width": 1.0, "near_outliers": near}
+            for trust, own, near in zip(header["trust"], (0.15, 0.02), (0.6, 0.08), strict=True)
         ],
         "calibration": asdict(Calibration(temper=5.0)),
         "camera_mirrored": camera_mirrored(header),
@@ -32,10 +32,11 @@ def from_format_1(
             new[f"{name}_{channel}"] = arrays[f"{chain}_{name}"]
         for name in ("means", "covariances"):
             new[f"broad_{name}_{channel}"] = arrays[f"broad_{chain}_{name}"]
+    pauses = np.clip(arrays["courses"][:, 1] / header["pace"]["tick"], 0, 100).astype(int)
     lengths = np.clip(arrays["courses"][:, 2], 2, 200).astype(int)
     phases = [
-        Phases.expected(Chains(*(arrays[name][variant] for name in TABLES)), length)
-        for variant, length in enumerate(lengths)
+        Phases.expected(Chains(*(arrays[name][variant] for name in TABLES)), length, pause)
+        for variant, (length, pause) in enumerate(zip(lengths, pauses, strict=True))
     ]
     new |= {name: np.array([getattr(own, name) for own in phases]) for name in PHASE_TABLES}
     return new_header, new

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.arrays import Flags, Floats, Integers
 from behavior_pomdp.displays.repertoire import Calibration
 
 FOLDS = 3
@@ -19,10 +19,13 @@ _LOG_TEMPER_DOUBT, _RELUCTANCE_DOUBT = 0.4, 0.3
 _MISFILED = np.array([0.01, 0.05, 0.15])
 """Shares of wrong feedback that are considered, and their prior."""
 _MISFILED_PRIOR = np.array([0.9, 0.08, 0.02])
+_FEW = 0.25
 _SURE = 0.9
 
 
-def left_out_scores(labels: Integers, score: Callable[[Integers, Integers], Floats]) -> Floats:
+def left_out_scores(
+    labels: Integers, idle: int | None, score: Callable[[Integers, Integers], Floats]
+) -> Floats:
     """(takes, classes + 1) from `score(taught, tested)`; NaN for a take that cannot be left out.
 
     A fold is a run of each class's takes, since neighbours tend to share a person and a day.
@@ -32,11 +35,22 @@ def left_out_scores(labels: Integers, score: Callable[[Integers, Integers], Floa
         own = np.flatnonzero(labels == label)
         if len(own) > 1:
             folds[own] = np.arange(len(own)) * min(FOLDS, len(own)) // len(own)
-    scores = np.full((len(labels), labels.max() + 2), np.nan)
-    for fold in range(folds.max() + 1):
-        tested = np.flatnonzero(folds == fold)
-        scores[tested] = score(np.flatnonzero((folds != fold) & (labels >= 0)), tested)
-    return scores
+
+    def scored(teaching: Flags) -> Floats:
+        scores = np.full((len(labels), labels.max() + 2), np.nan)
+        for fold in range(folds.max() + 1):
+            tested = np.flatnonzero(folds == fold)
+            scores[tested] = score(np.flatnonzero((folds != fold) & teaching), tested)
+        return scores
+
+    # Two takes that are misfiled alike would vouch for each other. So where a few takes look like
+    # another class, all are judged again by models that have seen none of those.
+    scores = scored(labels >= 0)
+    doubted = (folds >= 0) & (labels != idle) & (scores[:, :-1].argmax(axis=1) != labels)
+    for label in range(labels.max() + 1):
+        if len(set(folds[(labels == label) & ~doubted])) < 2:
+            doubted[labels == label] = False
+    return scored((labels >= 0) & ~doubted) if 0 < doubted.mean() <= _FEW else scores
 
 
 def calibrate(scores: Floats, labels: Integers, idle: int | None) -> tuple[Calibration, Integers]:

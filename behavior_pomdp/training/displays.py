@@ -58,7 +58,7 @@ class Examples:
         if len(self._names) > 1:
             labels = np.array([self._names.index(name) if name else -1 for name in said])
             idle = self._names.index(NO_COMMAND) if NO_COMMAND in self._names else None
-            scores = left_out_scores(labels, self._pilot_scores)
+            scores = left_out_scores(labels, idle, self._pilot_scores)
             self.calibration, believed = calibrate(scores, labels, idle)
             if (believed != labels).any():
                 turned([self._names[n] if n >= 0 else None for n in believed])

@@ -26,7 +26,9 @@ class Room:
             chances = np.zeros(self.model.display_count + 1)
             chances[[self.model.display_actions.index(action or "none"), -1]] = chance, 1 - chance
             onsets = np.full(self.model.display_count, time - 0.5 if onset is None else onset)
-            subjects.append(SubjectBelief(int(name[1:]), facing, chances, 0 * onsets, onsets))
+            subjects.append(
+                SubjectBelief(int(name[1:]), facing, chances, 0 * onsets, onsets, chances[:-1])
+            )
         decision = self.policy.step(Belief(time, tuple(subjects), 0), moving)
         return decision and decision.action + "+" * decision.continued
 

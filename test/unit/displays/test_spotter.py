@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from behavior_pomdp.displays.channels import Sequences
-from behavior_pomdp.displays.emissions import NEAR_MISSES, ORDINARY, REST, Emissions
+from behavior_pomdp.displays.emissions import EITHER, NEAR_MISSES, ORDINARY, REST, Emissions
 from behavior_pomdp.displays.phases import PHASES
 from behavior_pomdp.displays.spotter import Spotter, Track, whole_clip
 from behavior_pomdp.displays.ticks import ticks_of
@@ -24,7 +24,7 @@ def starter():
 
 @pytest.fixture(scope="module")
 def small(starter):
-    """Two displays of one variant each, and one posture: 27 states."""
+    """Two displays of one variant each, and one posture: 29 states."""
     repertoire = starter.repertoire
     variants = tuple(
         replace(v, display=n, share=1.0) for n, v in enumerate(repertoire.variants[:2])
@@ -95,7 +95,7 @@ def test_the_display_before_sets_the_prior_of_the_next(small):
     for before in (0, 1):
         track = Track(spotter)
         track.belief = np.eye(len(spotter.columns))[before]  # At rest after that display.
-        started = track.belief @ transitions[0] @ spotter.resembling
+        started = track.belief @ transitions[0] @ spotter.holding
         assert started[1 - before] == pytest.approx(9 * started[before])
 
 
@@ -126,7 +126,7 @@ def test_emissions_match_their_formula(starter, small):
 def test_somebody_who_is_turned_away_shows_nothing_but_ordinary_movement(starter):
     ticks = wave(starter)
     logs = Emissions(starter.repertoire)(replace(ticks, facing=0 * ticks.facing))
-    assert set(logs.argmax(axis=1)) == {REST, ORDINARY}
+    assert set(logs.argmax(axis=1)) <= {REST, ORDINARY, EITHER}
 
 
 def test_a_mirrored_model_sees_the_mirror_image_as_the_model_sees_the_take(starter):

@@ -44,7 +44,7 @@ def test_no_take_is_scored_by_a_model_that_saw_it():
         assert set(labels[taught]) == {0, 1, 2}
         return np.isin(tested, taught)[:, None] * np.ones(4)
 
-    scores = left_out_scores(labels, score)
+    scores = left_out_scores(labels, None, score)
     assert not scores[:6].any()
     assert np.isnan(scores[6:]).all()
 

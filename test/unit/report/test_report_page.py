@@ -47,7 +47,7 @@ def test_the_page_is_whole_and_needs_nothing_else(model, generated_model, tmp_pa
     assert {"Advice", "Displays", "Merges", "EM curve", "Policy"} <= set(page.texts)
     assert page.tags.count("article") == model.display_count
     for caption in ("Example frames", "Flow fields", "Poses", "Flow weights", "Pose weights"):
-        assert page.texts.count(caption) == len(model.repertoire.variants)
+        assert page.texts.count(caption) == len(model.learned_owners)
     assert page.tags.count("polyline") == len(model.behaviour.history)
     targets = {f"#{name}" for name in page.values("id")}
     assert all(link.startswith("data:") or link in targets for link in page.values("src", "href"))

@@ -120,7 +120,7 @@ class Drive:
     """Corrections beside a real pipeline."""
 
     def __init__(self, model, journal):
-        self.pipeline, self.watcher = Pipeline(model), Watcher(model.vision)
+        self.pipeline, self.watcher = Pipeline(model), Watcher(model)
         self.answers = Answers(self.watcher, journal)
         self.corrections = Corrections(self.watcher, self.answers)
 

@@ -57,7 +57,7 @@ def test_the_arms_change_places_in_a_mirror():
 
 
 def test_a_hand_beyond_the_picture_is_unknown_and_not_lowered():
-    features = highest((t, p[:, :225]) for t, p in GeneratedOperator().take("left"))
+    features = highest((t, p[:, :215]) for t, p in GeneratedOperator().take("left"))
     assert features.confidence[LEFT_WRIST] < 0.2 < features.confidence[RIGHT_WRIST]
     assert features.lift > 1
 

@@ -2,7 +2,7 @@
 
 A pilot model has one display for each action. With s the log-likelihoods of a take that it has not
 seen, P(action | take) = softmax(`Calibration.logs`(s)). Its two numbers are fitted
-to the feedback, of which a share may be wrong.
+to the feedback.
 """
 
 from collections.abc import Callable
@@ -16,11 +16,12 @@ FOLDS = 3
 _OFFSETS = np.linspace(-4, 4, 17)
 """The candidates for log τ and for δ, in standard deviations from their usual values."""
 _LOG_TEMPER_DOUBT, _RELUCTANCE_DOUBT = 0.4, 0.3
-_MISFILED = np.array([0.01, 0.05, 0.15])
-"""Shares of wrong feedback that are considered, and their prior."""
-_MISFILED_PRIOR = np.array([0.9, 0.08, 0.02])
+_SLIPS = 0.02
+"""Share of feedback that may be wrong without being found out."""
 _FEW = 0.25
-_SURE = 0.9
+_UNRELATED = 0.7
+"""A class is unrelated to a take if it is this share as far behind the best as most classes are."""
+_LEAST_TAKES = 4
 
 
 def left_out_scores(
@@ -53,35 +54,42 @@ def left_out_scores(
     return scored((labels >= 0) & ~doubted) if 0 < doubted.mean() <= _FEW else scores
 
 
-def calibrate(scores: Floats, labels: Integers, idle: int | None) -> tuple[Calibration, Integers]:
-    """The most probable calibration, and the (takes,) label that each take is believed to deserve.
+def corrected(scores: Floats, labels: Integers, idle: int | None) -> Integers:
+    """(takes,) the labels, but for takes that are typical of another class and unlike their own.
 
     `idle` is the class that a clip of no display belongs to, if any. No take leaves or joins it.
     """
-    usual, tested = Calibration(), np.flatnonzero(~np.isnan(scores[:, 0]))
-    classes, said = scores.shape[1] - 1, labels[tested]
-    slips = _MISFILED[:, None, None]
-    filed = np.where(np.eye(classes, dtype=bool)[said], 1 - slips, slips / (classes - 1))
+    believed, best = labels.copy(), scores[:, :-1].argmax(axis=1)
+    tested = ~np.isnan(scores[:, 0])
+    # A take in a style of its own fits no class much better than it fits ordinary movement.
+    leads = scores[:, :-1].max(axis=1) - scores[:, -1]
+    for take in np.flatnonzero(tested & (best != labels) & (best != idle) & (labels != idle)):
+        behind = np.delete(scores[take, best[take]] - scores[take, :-1], best[take])
+        own = scores[take, best[take]] - scores[take, labels[take]]
+        genuine = leads[tested & (labels == best[take]) & (best == labels)]
+        typical = len(genuine) > 1 and leads[take] > max(0.5 * genuine.min(), 0)
+        if typical and own > _UNRELATED * np.median(behind):
+            believed[take] = best[take]
+    for label in range(labels.max() + 1):
+        # A class with few takes, or many that disagree, has no majority to appeal to.
+        members = labels == label
+        if members.sum() < _LEAST_TAKES or np.mean(best[members] == label) < 0.7:
+            believed[members] = label
+    return believed
 
-    def fitted(a: float, b: float) -> tuple[float, Calibration, Floats]:
+
+def calibrate(scores: Floats, labels: Integers, idle: int | None) -> Calibration:
+    """The most probable calibration, given the scores of takes left out."""
+    usual, tested = Calibration(), np.flatnonzero(~np.isnan(scores[:, 0]))
+
+    def fitted(a: float, b: float) -> tuple[float, Calibration]:
         temper = usual.temper * float(np.exp(_LOG_TEMPER_DOUBT * a))
         calibration = Calibration(temper, usual.reluctance + _RELUCTANCE_DOUBT * float(b))
         logs = calibration.logs(scores[tested])
         if idle is not None:
             logs[:, idle] = np.logaddexp(logs[:, idle], logs[:, -1])
-        chances = np.exp(logs[:, :-1] - logs[:, :-1].max(axis=1, keepdims=True))
-        joint = filed * chances / chances.sum(axis=1, keepdims=True)
-        fits = np.log(joint.sum(axis=2)).sum(axis=1) + np.log(_MISFILED_PRIOR)
-        return fits.max() - (a**2 + b**2) / 2, calibration, joint[fits.argmax()]
+        own = logs[np.arange(len(tested)), labels[tested]] - np.logaddexp.reduce(logs[:, :-1], 1)
+        fit = np.log((1 - _SLIPS) * np.exp(own) + _SLIPS / (logs.shape[1] - 1)).sum()
+        return fit - (a**2 + b**2) / 2, calibration
 
-    candidates = (fitted(a, b) for a in _OFFSETS for b in _OFFSETS)
-    _, calibration, joint = max(candidates, key=lambda candidate: candidate[0])
-    best, believed = joint.argmax(axis=1), labels.copy()
-    moved = (joint.max(axis=1) > _SURE * joint.sum(axis=1)) & (said != idle) & (best != idle)
-    believed[tested[moved]] = best[moved]
-    for label in range(classes):
-        # A class with few takes, or whose takes mostly disagree, has no majority to appeal to.
-        own = labels == label
-        if own.sum() < 4 or 2 * (believed[own] == label).sum() <= own.sum():
-            believed[own] = label
-    return calibration, believed
+    return max((fitted(a, b) for a in _OFFSETS for b in _OFFSETS), key=lambda pair: pair[0])[1]

@@ -16,7 +16,7 @@ from behavior_pomdp.displays.repertoire import Calibration, Repertoire, Variant
 from behavior_pomdp.displays.seeding import seeded_model, shared_parts, signatures
 from behavior_pomdp.displays.ticks import Pace, Ticks
 from behavior_pomdp.displays.widening import widened
-from behavior_pomdp.training.calibration import calibrate, left_out_scores
+from behavior_pomdp.training.calibration import calibrate, corrected, left_out_scores
 from behavior_pomdp.training.ordinary import ordinary_postures
 from behavior_pomdp.vision.settings import BODY, VisionSettings
 
@@ -59,7 +59,8 @@ class Examples:
             labels = np.array([self._names.index(name) if name else -1 for name in said])
             idle = self._names.index(NO_COMMAND) if NO_COMMAND in self._names else None
             scores = left_out_scores(labels, idle, self._pilot_scores)
-            self.calibration, believed = calibrate(scores, labels, idle)
+            believed = corrected(scores, labels, idle)
+            self.calibration = calibrate(scores, believed, idle)
             if (believed != labels).any():
                 turned([self._names[n] if n >= 0 else None for n in believed])
 

@@ -58,17 +58,14 @@ def perform(
         places = np.concatenate([[0.5, -0.5], places, [0.3 + 1.6j, -0.3 + 1.6j, nose]])
         for arm in range(2 if tick % _CALL == 0 else 0):
             raised = joints[tick, arm, 1, 1] < vision.body.hand_height
-            points = _hand(*directions[tick, arm, 2:], curls[tick, arm], rng)
+            points = _hand(
+                directions[tick, arm, 2], directions[tick, arm, 3], curls[tick, arm], rng
+            )
             arms.see_hand(arm, points, float(raised and rng.random() < hands_seen))
         skeleton, interval = Skeleton(places, np.ones(11), depths, 1.0, 0.0), period * (tick > 0)
         values, confidence = arms.step(skeleton, flutter[tick], interval)
-        measured = {
-            "values": values,
-            "confidence": confidence,
-            "speed": arms.speed,
-            "lift": arms.lift,
-        }
-        take.append(replace(blank, time=float(time), interval=interval, **measured))
+        measured = replace(blank, values=values, confidence=confidence, speed=arms.speed)
+        take.append(replace(measured, time=float(time), interval=interval, lift=arms.lift))
     return tuple(take)
 
 

@@ -43,7 +43,7 @@ class Arms:
             length = max(settings.hand_side * skeleton.span, 3.5 * abs(knuckles - wrist))
             hand = networks.hand(picture, Crop(knuckles, length * up / abs(up)))
             x, y = hand.places.real * _OUTWARDS[side], hand.places.imag
-            self.see_hand(side, np.column_stack([x, y, hand.depths]), hand.presence)
+            self.see_hand(int(side), np.column_stack([x, y, hand.depths]), hand.presence)
 
     def see_hand(self, side: int, points: Floats, presence: float) -> None:
         """Take a hand's (21, 3) keypoints, whose x points outwards. Side 0 is the left."""

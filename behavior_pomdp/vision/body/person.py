@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.arrays import Floats, Picture, Places
 from behavior_pomdp.vision.body.arms import Arms
 from behavior_pomdp.vision.body.crop_flow import CropFlow
 from behavior_pomdp.vision.body.networks import Crop, Landmarks
@@ -50,6 +50,8 @@ class Person:
         self.skeleton, self.crop, self._clothes = sighting.skeleton, sighting.crop, sighting.clothes
         self.seen_at = self._still_at = time
         self.hidden, self._missed = True, False
+        self._shifts: Places = np.zeros_like(self.skeleton.places)
+        """How far flow has carried each keypoint since the last call."""
         self._seen_neck, self._velocity, self._surprise = sighting.skeleton.neck, 0j, 0.0
 
     def mismatch(self, sighting: Sighting, time: float) -> float:

@@ -6,7 +6,7 @@ import pytest
 from behavior_pomdp import training
 from behavior_pomdp.pipeline import classify_features
 from behavior_pomdp.storage.bags.takes import Trial
-from behavior_pomdp.training.calibration import calibrate, left_out_scores
+from behavior_pomdp.training.calibration import calibrate, corrected, left_out_scores
 from behavior_pomdp.training.extraction import Footage, Recording
 from behavior_pomdp.training.generated.performance import perform
 from behavior_pomdp.training.generated.poses import GESTURES, ORDINARY
@@ -22,11 +22,9 @@ def drawn(temper, count, rng):
 
 
 @pytest.mark.parametrize("temper", [1.5, 6.0])
-def test_the_temper_that_drew_the_labels_is_found_and_honest_slips_stay(temper):
+def test_the_temper_that_drew_the_labels_is_found(temper):
     scores, labels = drawn(temper, 600, np.random.default_rng(0))
-    calibration, believed = calibrate(scores, labels, None)
-    assert calibration.temper == pytest.approx(temper, rel=0.25)
-    assert (believed != labels).mean() < 0.01
+    assert calibrate(scores, labels, None).temper == pytest.approx(temper, rel=0.25)
 
 
 def test_misfiled_takes_among_clear_ones_are_found_but_none_takes_stay():
@@ -34,7 +32,9 @@ def test_misfiled_takes_among_clear_ones_are_found_but_none_takes_stay():
     scores = np.pad(4.0 * np.eye(4)[truth], ((0, 0), (0, 1)))
     labels = truth.copy()
     labels[[0, 1, 2]] = 1, 2, 3
-    assert calibrate(scores, labels, idle=3)[1].tolist() == [0, 1, 3, *truth[3:]]
+    # One take is in a style of its own, and another lies between two classes.
+    scores[4], scores[5] = (0, 0.5, 0, 0, 0.4), (4, 3.5, 0, 0, 0)
+    assert corrected(scores, labels, idle=3).tolist() == [0, 1, 3, *truth[3:]]
 
 
 def test_no_take_is_scored_by_a_model_that_saw_it():

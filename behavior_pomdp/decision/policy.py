@@ -19,7 +19,7 @@ STOP = "stop"
 
 _TICK_EVIDENCE = 1.0
 """Nats that waiting expects of one more tick."""
-_MOVE_LAPSE, _STOP_LAPSE = 0.03, 0.15
+_MOVE_LAPSE, _STOP_LAPSE = 0.04, 0.12
 """The share of an action's worth that a tick of waiting loses. A late stop is worth much less."""
 _GOING_ON = 0.7
 """Belief from which a gesture that was obeyed is still going on."""

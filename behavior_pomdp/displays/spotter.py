@@ -28,8 +28,10 @@ class Rates:
     """From ordinary movement to rest."""
     resembling: float = 0.5
     """From ordinary movement to a near miss or a posture, and back."""
-    aborting: float = 1.0
-    """From a gesture that is not shown yet to any kind of ordinary movement."""
+    aborting: tuple[float, ...] = (1.5, 1.5, 0.8, 0.25, 0.05)
+    """From each phase before the hold to any kind of ordinary movement."""
+    settling_in: float = 0.05
+    """From a near miss to the stroke of its gesture, for one that began untidily."""
     releasing: float = 0.3
     """From a hold straight to the ended state."""
     forgetting: float = 2.0
@@ -65,12 +67,13 @@ class Spotter:
         self.showing = reached.copy()
         """(states, displays) P(the present movement is the display | state).
 
-        In the stroke, that is the chance of reaching the hold: s = Σ_j A(state, j) · s_j.
+        From the last phase of the onset, that is the chance of reaching the hold: s = Σ_j A(state, j) · s_j.
         """
         _, steps = self.transitions(np.zeros((displays + 1, displays)))
         stroke = self._phases[:, STROKE:HOLD]
-        staying = np.eye(stroke.size) - steps[np.ix_(stroke.ravel(), stroke.ravel())]
-        self.showing[stroke.ravel()] = np.linalg.solve(staying, steps[stroke.ravel()] @ reached)
+        early = self._phases[:, STROKE - 1 : HOLD].ravel()
+        staying = np.eye(len(early)) - steps[np.ix_(early, early)]
+        self.showing[early] = np.linalg.solve(staying, steps[early] @ reached)
         self.resembling = self._indicator(np.column_stack([self._near, stroke])) * (
             1 - self.showing
         )
@@ -107,6 +110,7 @@ class Spotter:
             ended,
             tick * (rates.gesture * chances[:-1] + rates.repeating * same[:, owners] * shares),
         )
+        begins[self._near, phases[:, STROKE]] += rates.settling_in * tick
         others[rest, ordinary] = rates.stirring * tick
         others[ordinary, rest] = others[near, rest[-1]] = rates.settling * tick
         others[ended, rest[:-1]] = others[ended, ordinary[:-1]] = rates.forgetting * tick / 2
@@ -130,7 +134,7 @@ class Spotter:
             if phase >= HOLD:
                 table[state, ended] = self._rates.releasing * tick
             else:
-                third = self._rates.aborting * tick / 3
+                third = self._rates.aborting[phase] * tick / 3
                 table[state, self._near[variant]] = third
                 table[state, self._postures] = third * each_posture
                 table[state, self._ordinary[-1]] = third * (2 - each_posture.sum())

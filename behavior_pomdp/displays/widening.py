@@ -19,14 +19,28 @@ _STRETCH = 0.13
 """σ of each entry of the linear change."""
 _STRENGTH = 0.13
 """σ of the whole vector's length, as a share."""
+_HASTE = 0.5
+"""σ of the logarithm of an arm's speed."""
+_REACH = 0.15
+"""σ of how far an arm goes from where it hangs, as a share."""
+_HANGING = {"elbow": (0.62, 0.78, 0.1), "wrist": (0.66, 1.5, -0.2, 0.0, 0.7, 1.5)}
 
 
 def widened(model: CoupledHMM, blocks: tuple[Block, ...]) -> CoupledHMM:
-    """The model with wider states, in the channels that are Zernike coefficients."""
+    """The model with wider states."""
     states = [_spread(model.flow, flow_tangents(order_of(model.flow.means.shape[1] // 2)))]
     for block, own in zip(blocks, model.states[1:], strict=True):
-        on_basis = block.kind == "shape"
-        states.append(_spread(own, pose_tangents(order_of(block.size))) if on_basis else own)
+        covariances = own.covariances
+        if block.kind == "shape":
+            covariances = _spread(own, pose_tangents(order_of(block.size))).covariances
+        elif block.kind in ("velocity", "flutter"):
+            # Speeds are on a logarithmic scale, where haste shifts all that are not near 0 alike.
+            shifts = _HASTE * np.tanh(own.means)
+            covariances = covariances + shifts[:, :, None] * shifts[:, None]
+        elif block.kind in _HANGING:
+            shifts = _REACH * (own.means - _HANGING[block.kind])
+            covariances = covariances + shifts[:, :, None] * shifts[:, None]
+        states.append(Gaussians(own.means, covariances))
     return replace(model, states=tuple(states))
 
 

@@ -1,6 +1,7 @@
 """The body front end: finds everybody in view, keeps them apart, and measures their arms."""
 
 import itertools
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
@@ -50,8 +51,12 @@ class BodyTracker:
         early = self._scene.time <= time < self._due - 0.25 * self._settings.body.period
         return Scene(time, self._scene.subjects) if early else None
 
-    def step(self, picture: Picture, time: float) -> Scene:
-        """Take in one picture, grey or BGR, whose stamp is `time` in seconds."""
+    def step(self, picture: Picture, time: float, beside: Iterable[float] = ()) -> Scene:
+        """Take in one picture, grey or BGR, whose stamp is `time` in seconds.
+
+        The detector needs a face, and misses many in profile. So at the fractions of the width in
+        `beside`, the landmark network looks for somebody level with the largest person in view.
+        """
         check_picture(picture)
         interval, period = time - self._scene.time, self._settings.body.period
         fresh = picture.shape != self._shape or not 0 <= interval < MEMORY
@@ -80,6 +85,10 @@ class BodyTracker:
         self._detect(picture, self._search.step(picture, interval, boxes, eager), time)
         if fresh and not self._people:
             self._detect(picture, self._search.next_window(), time)
+        for x in np.multiply(list(beside), picture.shape[1]) if self._visible() else ():
+            crop = max(self._visible(), key=lambda person: person.skeleton.span).crop
+            if not any(p.skeleton.covers(complex(x, crop.centre.imag)) for p in self._visible()):
+                self._try(picture, Crop(complex(x, crop.centre.imag), -1j * abs(crop.up)), time)
         subjects = tuple(person.measure(picture.shape, time) for person in self._visible())
         self._scene = Scene(time, subjects)
         return self._scene
@@ -94,10 +103,13 @@ class BodyTracker:
         known = [person.skeleton for person in self._visible()]
         new = [d for d in found if not any(skeleton.covers(d.face) for skeleton in known)]
         for detection in new[:_CALLS]:
-            # The detector's crop is rough, and keypoints from it would jump at the next call.
-            rough = self._networks.landmarks(picture, detection.crop)
-            if rough.presence > _PRESENCE:
-                self._look(picture, rough.crop, time, None)
+            self._try(picture, detection.crop, time)
+
+    def _try(self, picture: Picture, crop: Crop, time: float) -> None:
+        # A first crop is rough, and keypoints from it would jump at the next call.
+        rough = self._networks.landmarks(picture, crop)
+        if rough.presence > _PRESENCE:
+            self._look(picture, rough.crop, time, None)
 
     def _look(self, picture: Picture, crop: Crop, time: float, expected: Person | None) -> None:
         """Call the landmark network, and give what it sees to the track that fits best."""

@@ -1,4 +1,4 @@
-"""The stick figure that a head and two hands imply, in the blobs' own units."""
+"""A person's channels as a stick figure: from keypoints, or implied by a head and two hands."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,24 @@ import numpy as np
 
 from behavior_pomdp.arrays import Floats, Picture
 
+JOINTS = (
+    *("head", "left", "right"),
+    *("left_elbow", "right_elbow", "left_shoulder", "right_shoulder", "hip"),
+)
+"""The rows of a pose. `left` and `right` are the hands."""
+KEYPOINT_PARTS = tuple(f"{joint}_{axis}" for joint in JOINTS for axis in "xy")
+HEAD, HANDS, ELBOWS, SHOULDERS, HIP = 0, slice(1, 3), slice(3, 5), slice(5, 7), 7
 GROUND = 0.72
 """The y of the feet."""
+
+Colour = tuple[int, int, int]
 
 _NECK, _SHOULDER, _HIP = np.array([0, 0.12]), np.array([0.11, 0.01]), np.array([0, 0.44])
 _STANCE = 0.08
 _ARM_BONE, _LEG_BONE = 0.19, 0.24
 _SMALLEST_RADIUS = 0.01
+_SHAPES = np.array([[0.029, 0, 0.038], [0.012, 0, 0.012], [0.012, 0, 0.012]])
+"""Blobs for a head and hands that were not measured."""
 
 
 @dataclass(frozen=True)
@@ -30,23 +41,44 @@ class Figure:
     """(3,) from x towards y, of each ellipse's first axis, rad."""
 
 
-def figure_of(parameters: Floats) -> Figure:
-    """Join up (15,) blob parameters. The feet stay on the ground, so a low head bends the knees."""
-    blobs = parameters.reshape(3, 5)
-    head = blobs[0, :2]
-    neck, hip = head + _NECK, head + _HIP
-    arms, rest = [], [(head, neck), (neck, hip)]
-    for side, hand in zip((1, -1), blobs[1:, :2], strict=True):
-        shoulder = neck + _SHOULDER * (side, 1)
-        foot = np.array([head[0] + side * _STANCE, GROUND])
-        elbow = _joint(shoulder, hand, _ARM_BONE, np.array([side, 1.0]))
-        knee = _joint(hip, foot, _LEG_BONE, np.array([side, 0.0]))
-        arms += [(shoulder, elbow), (elbow, hand)]
-        rest += [(neck, shoulder), (hip, knee), (knee, foot)]
-    spreads, axes = np.linalg.eigh(blobs[:, [[2, 3], [3, 4]]])
+def torso_length(pose: Floats) -> float:
+    """From the shoulders to the hip. Unlike a width, it stays as a person turns."""
+    return max(float(np.linalg.norm(pose[SHOULDERS].mean(axis=0) - pose[HIP])), 1e-6)
+
+
+def implied_pose(places: Floats) -> Floats:
+    """(8, 2) a pose that faces the viewer, with the head and the hands at (3, 2) places."""
+    head, *hands = places
+    shoulders = head + _NECK + _SHOULDER * [(1, 1), (-1, 1)]
+    elbows = [
+        _joint(shoulder, hand, _ARM_BONE, np.array([side, 1.0]))
+        for side, shoulder, hand in zip((1, -1), shoulders, hands, strict=True)
+    ]
+    return np.vstack([places, elbows, shoulders, head + _HIP])
+
+
+def upper_bones(pose: Floats) -> Floats:
+    """(8, 2, 2) the upper arm and forearm of each side, the neck, the spine and the shoulders."""
+    points = np.vstack([pose, pose[SHOULDERS].mean(axis=0)])
+    return points[[(5, 3), (3, 1), (6, 4), (4, 2), (0, 8), (8, 7), (8, 5), (8, 6)], :]
+
+
+def figure_of(values: Floats) -> Figure:
+    """Join up (15,) blob parameters or (16,) keypoints. A low hip bends the knees."""
+    if len(values) == len(KEYPOINT_PARTS):
+        pose, shapes = values.reshape(-1, 2), _SHAPES
+    else:
+        blobs = values.reshape(3, 5)
+        pose, shapes = implied_pose(blobs[:, :2]), blobs[:, 2:]
+    legs = []
+    for side in (1, -1):
+        foot = np.array([pose[HIP, 0] + side * _STANCE, GROUND])
+        knee = _joint(pose[HIP], foot, _LEG_BONE, np.array([side, 0.0]))
+        legs += [(pose[HIP], knee), (knee, foot)]
+    spreads, axes = np.linalg.eigh(shapes[:, [[0, 1], [1, 2]]])
     radii = np.maximum(2 * spreads, _SMALLEST_RADIUS)
     angles = np.arctan2(axes[:, 1, 0], axes[:, 0, 0])
-    return Figure(np.array(arms + rest), blobs[:, :2], radii, angles)
+    return Figure(np.vstack([upper_bones(pose), legs]), pose[:3], radii, angles)
 
 
 def _joint(start: Floats, end: Floats, bone: float, outwards: Floats) -> Floats:
@@ -64,7 +96,13 @@ def to_pixels(points: Floats, picture: Picture, zoom: float = 1.0) -> Floats:
     return points * height * zoom + (np.array([width, height]) - 1) / 2
 
 
-def draw_figure(picture: Picture, figure: Figure, colour: tuple[int, int, int]) -> None:
+def draw_bones(picture: Picture, pose: Floats, colour: Colour) -> None:
+    """Paint an (8, 2) pose where it was seen."""
+    bones = to_pixels(upper_bones(pose), picture).round().astype(np.int32)
+    cv2.polylines(picture, list(bones), False, colour, 2, cv2.LINE_AA)
+
+
+def draw_figure(picture: Picture, figure: Figure, colour: Colour) -> None:
     """Paint the whole figure, small enough for its feet to show."""
     zoom, raised = 0.72, np.array([0, 0.08])
     bones = to_pixels(figure.bones - raised, picture, zoom).round().astype(np.int32)

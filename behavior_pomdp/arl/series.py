@@ -83,6 +83,19 @@ def usual_interval(recordings: Sequence[Recording]) -> float:
     return float((regular if 4 * regular.sum() > steps.sum() else steps).mean())
 
 
+def merge_streams(a: Recording, b: Recording) -> Recording:
+    """Rows at a's stamps while both are in view, that is, not NaN. b is carried on from before."""
+    (a_times, a_values), (b_times, b_values) = a, b
+    last = np.searchsorted(b_times, a_times, side="right") - 1
+    before = np.maximum(last - 1, 0)
+    waited, step = a_times - b_times[last], b_times[last] - b_times[before]
+    onward = np.where(step > 0, np.minimum(waited / np.maximum(step, 1e-9), 1.0), 0.0)
+    b_values = b_values[last] + onward[:, None] * np.nan_to_num(b_values[last] - b_values[before])
+    values = np.hstack([a_values, b_values])
+    both = (last >= 0) & (waited < longest_gap(0.0)) & np.isfinite(values).all(axis=1)
+    return a_times[both], values[both]
+
+
 class Pacer:
     """Turns a live stream with any stamps into one value a step."""
 

@@ -2,10 +2,18 @@
 
 import argparse
 
-from behavior_pomdp.cli import arl_calibrate, arl_demo, arl_evaluate, arl_predict, arl_train
+from behavior_pomdp.cli import (
+    arl_calibrate,
+    arl_demo,
+    arl_evaluate,
+    arl_predict,
+    arl_track,
+    arl_train,
+)
 
 _COMMANDS = {
-    "train": (arl_train, "learn reactions from CSV tracks or bags"),
+    "track": (arl_track, "turn a video of two people, or one video of each, into tracks"),
+    "train": (arl_train, "learn reactions from videos, CSV tracks or bags"),
     "predict": (arl_predict, "predict each row of a recording from the rows before it"),
     "evaluate": (arl_evaluate, "train, and compare with simple rivals on unseen recordings"),
     "demo": (arl_demo, "train on two generated people, and write an animation of the avatar"),

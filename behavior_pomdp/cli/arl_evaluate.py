@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from behavior_pomdp.cli.arl_predict import horizon
-from behavior_pomdp.cli.arl_train import add_recordings
+from behavior_pomdp.cli.arl_train import add_recordings, reading
 from behavior_pomdp.cli.console import add_json_option, report, say
 from behavior_pomdp.errors import InputError
 
@@ -37,10 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
     paths, tests = find_recordings(arguments.tracks), find_recordings(arguments.test or [])
     if shared := {path.resolve() for path in paths} & {path.resolve() for path in tests}:
         raise InputError(f"{min(shared)} is given for both training and testing: choose one")
-    names, recordings = read_recordings(paths, arguments.partial)
+    names, recordings = read_recordings(paths, arguments.partial, progress=reading)
     split = Split.of(recordings)
     if tests:
-        split = Split(recordings, read_recordings(tests, arguments.partial, names)[1])
+        split = Split(recordings, read_recordings(tests, arguments.partial, names, reading)[1])
     model = learn(names, split.training, lambda choices: say(f"trained: {choices.name}"))
 
     def show(task: dict[str, object], title: str, errors: dict[str, float]) -> None:

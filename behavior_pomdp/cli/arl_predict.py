@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     from behavior_pomdp.arl.files.models import load_reactions
     from behavior_pomdp.arl.files.recordings import columns_of, read_recording
-    from behavior_pomdp.arl.files.tracks import prediction_kind, write_tracks
+    from behavior_pomdp.arl.files.tracks import PREDICTED, prediction_kind, write_tracks
     from behavior_pomdp.arl.forecast import forecast
 
     model = load_reactions(arguments.model)
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     columns = columns_of(model.channels.names, tracks, arguments.tracks)
     values = forecast(model, (tracks.times, tracks.values[:, columns]), arguments.horizon)
     predictions = replace(tracks, values=values[:, np.argsort(columns)])
-    write_tracks(predictions, arguments.output, predicted=True)
+    write_tracks(predictions, arguments.output, PREDICTED)
     report(
         {"file": str(arguments.output), "rows": len(values), "horizon": arguments.horizon},
         f"Predicted {len(values):,} rows, each from {arguments.horizon} before: {arguments.output}",

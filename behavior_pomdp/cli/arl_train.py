@@ -2,10 +2,11 @@
 
 import argparse
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from behavior_pomdp.cli.console import add_json_option, report, say
+from behavior_pomdp.cli.console import add_json_option, progress, report, say
 from behavior_pomdp.cli.options import add_force, check_output
 
 if TYPE_CHECKING:
@@ -19,10 +20,15 @@ def add_recordings(parser: argparse.ArgumentParser, count: str | None = "+") -> 
         nargs=count,
         type=Path,
         metavar="TRACKS",
-        help="a CSV file of time, a_… and b_…, or a bag"
+        help="a CSV file of time, a_… and b_…, a bag, or a video of two people"
         + (", or a folder of them" if count else ""),
     )
     parser.add_argument("--partial", action="store_true", help="use what is left of a damaged bag")
+
+
+def reading(paths: list[Path]) -> Iterable[Path]:
+    """Show progress through recordings, since videos take a while."""
+    return progress(paths, "reading")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     paths = find_recordings(arguments.tracks)
     check_output(arguments.output, REACTION_KIND, arguments.force, paths)
-    names, recordings = read_recordings(paths, arguments.partial)
+    names, recordings = read_recordings(paths, arguments.partial, progress=reading)
     predictors = {}
 
     def announce(choices: "Choices") -> None:

@@ -1,14 +1,15 @@
-"""Recordings of two people: track files, folders of them, and bags of JointState messages."""
+"""Recordings of two people: track files, bags of JointState messages, videos, and folders."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from behavior_pomdp.arl.channels import PEOPLE
 from behavior_pomdp.arl.files.dropouts import without_codes
-from behavior_pomdp.arl.files.tracks import Tracks, read_tracks
-from behavior_pomdp.arl.series import Recording, longest_gap, usual_interval
+from behavior_pomdp.arl.files.tracks import NoPairError, Tracks, read_tracks
+from behavior_pomdp.arl.series import Recording, merge_streams, usual_interval
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.storage.bags.reader import NANOSECONDS, Bag, is_bag
@@ -20,6 +21,8 @@ from behavior_pomdp.storage.media.clips import VIDEO_SUFFIXES
 _TYPE = "sensor_msgs/msg/JointState"
 _BAG_RATE = 15.0
 """Rows a second, roughly, that are kept of a faster camera."""
+_SUFFIXES = VIDEO_SUFFIXES | {".csv", ".tsv"}
+_log = logging.getLogger(__name__)
 
 
 def write_state(
@@ -38,32 +41,48 @@ def write_state(
 
 
 def read_recording(path: Path, partial: bool = False) -> Tracks:
-    """A track file or a bag."""
-    if Path(path).suffix.lower() in VIDEO_SUFFIXES:
-        raise InputError(
-            f"{path} is a video, and this needs tracks: give a CSV file of time, a_… and b_…, "
-            "or a bag from avatar.launch.py mode:=training"
-        )
+    """A track file, a bag, or a video of two people."""
+    if _is_video(Path(path)):
+        # It brings numba and the networks, for which the commands on tracks need not wait.
+        from behavior_pomdp.arl.files.videos import track_videos
+
+        return track_videos([path])
     return _read_bag(Bag(path, partial)) if is_bag(path) else read_tracks(path)
 
 
 def read_recordings(
-    paths: Sequence[Path], partial: bool = False, names: tuple[str, ...] | None = None
+    paths: Sequence[Path],
+    partial: bool = False,
+    names: tuple[str, ...] | None = None,
+    progress: Callable[[list[Path]], Iterable[Path]] = iter,
 ) -> tuple[tuple[str, ...], list[Recording]]:
-    """The channels' names, by default the first file's, and each recording in their order."""
-    recordings = []
-    for path in find_recordings(paths):
-        tracks = read_recording(path, partial)
+    """The channels' names, by default the first file's, and each recording in their order.
+
+    A video in which no pair is found is left out, unless nothing else remains.
+    """
+    found = find_recordings(paths)
+    recordings: list[Recording] = []
+    for path in progress(found):
+        try:
+            tracks = read_recording(path, partial)
+        except NoPairError as error:
+            if path == found[-1] and not recordings:
+                raise
+            _log.warning("left out, as %s", error)
+            continue
         names = names or tracks.channels
         recordings.append((tracks.times, tracks.values[:, columns_of(names, tracks, path)]))
     return names or (), recordings
 
 
 def find_recordings(paths: Sequence[Path]) -> list[Path]:
-    """The paths, with each folder that is no bag replaced by the recordings in and below it."""
+    """The paths, with each folder that is no bag replaced by the recordings in and below it.
+
+    Its videos count only if it has no tracks, which would mostly be those of the same videos.
+    """
 
     def below(path: Path) -> Iterator[Path]:
-        if is_bag(path) or (path.suffix.lower() in (".csv", ".tsv") and not path.is_dir()):
+        if is_bag(path) or (path.suffix.lower() in _SUFFIXES and not path.is_dir()):
             yield path
         elif path.is_dir():
             for entry in visible_entries(path):
@@ -73,8 +92,8 @@ def find_recordings(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         inside = list(below(path)) if path.is_dir() else [path]
         if not inside:
-            raise InputError(f"{path} holds no tracks: no .csv file and no bag")
-        found += inside
+            raise InputError(f"{path} holds no recording: no .csv file, no bag and no video")
+        found += [each for each in inside if not _is_video(each)] or inside
     # A recording named twice would be tested on after it was learnt from.
     return list({path.resolve(): path for path in found}.values())
 
@@ -89,26 +108,21 @@ def columns_of(names: tuple[str, ...], tracks: Tracks, path: Path) -> list[int]:
     return [tracks.channels.index(name) for name in names]
 
 
+def _is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
+
+
 def _read_bag(bag: Bag) -> Tracks:
-    """Rows at a's stamps while both are in view. b is carried on from the messages before."""
     (a_names, a_times, a_values), (b_names, b_times, b_values) = (
         _read_person(bag, person) for person in PEOPLE
     )
     stride = max(round(1 / usual_interval([(a_times, a_values)]) / _BAG_RATE), 1)
-    a_times, a_values = a_times[::stride], a_values[::stride]
-    last = np.searchsorted(b_times, a_times, side="right") - 1
-    before = np.maximum(last - 1, 0)
-    waited, step = a_times - b_times[last], b_times[last] - b_times[before]
-    onward = np.where(step > 0, np.minimum(waited / np.maximum(step, 1e-9), 1.0), 0.0)
-    b_values = b_values[last] + onward[:, None] * np.nan_to_num(b_values[last] - b_values[before])
-    values = np.hstack([a_values, b_values])
-    fresh = (last >= 0) & (waited < longest_gap(0.0))
-    both = fresh & np.isfinite(values).all(axis=1)
-    if not both.any():
+    times, values = merge_streams((a_times[::stride], a_values[::stride]), (b_times, b_values))
+    if not len(times):
         raise InputError(
             f"{bag.path} never shows both people at once: check both cameras, and their clocks"
         )
-    return Tracks(a_times[both] - a_times[both][0], a_names + b_names, values[both])
+    return Tracks(times - times[0], a_names + b_names, values)
 
 
 def _read_person(bag: Bag, person: str) -> tuple[tuple[str, ...], Floats, Floats]:

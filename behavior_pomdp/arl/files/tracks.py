@@ -27,8 +27,16 @@ _LONGEST_STEP = 2.0
 _COMMENT = re.compile(r"\s*#(\s|$)")  # with no space, it is a spreadsheet's #N/A or ####
 _MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"})
 """What trackers and spreadsheets write for a value that they do not have."""
+PREDICTED = "{:+.16e}"
+"""Predictions are spelled as no tracker spells values, with a sign and 17 digits. That tells them
+from a recording, where a comment or a further column would trip other programs."""
+
 _PEOPLE = ("a_", "b_")
 _log = logging.getLogger(__name__)
+
+
+class NoPairError(InputError):
+    """A video can be read, but does not show two people."""
 
 
 @dataclass(frozen=True)
@@ -86,18 +94,13 @@ def read_tracks(path: Path) -> Tracks:
     return _whole_rows(Tracks(table[:, 0] / _PER_SECOND[time], tuple(channels), values), path)
 
 
-def write_tracks(tracks: Tracks, path: Path, predicted: bool = False) -> None:
-    """Write a track file that reads back exactly. On any failure `path` is unchanged.
-
-    `predicted` values are spelled as no tracker spells them, with a sign and 17 digits. That
-    tells them from a recording, where a comment or a further column would trip other programs.
-    """
-    spell = "{:+.16e}".format if predicted else repr
+def write_tracks(tracks: Tracks, path: Path, spelling: str = "{!r}") -> None:
+    """Write a track file, which by default reads back exactly. On failure `path` is unchanged."""
     with replacing(Path(path)) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["time", *tracks.channels])
         for time, row in zip(tracks.times.tolist(), tracks.values, strict=True):
-            writer.writerow([time, *map(spell, row.tolist())])
+            writer.writerow([time, *map(spelling.format, row.tolist())])
 
 
 def prediction_kind(rest: Floats) -> Kind:

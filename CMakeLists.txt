@@ -9,6 +9,7 @@ set(NODES
   nodes.blob_tracker
   nodes.camera_tracker
   nodes.display_recognizer
+  nodes.keypoint_tracker
   nodes.markers
   nodes.policy_executor
   nodes.reactor
@@ -42,7 +43,7 @@ set_target_properties(${PROJECT_NAME}__rosidl_generator_py PROPERTIES INTERFACE_
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}"
   PATTERN "__pycache__" EXCLUDE)
 
-foreach(folder config launch rviz worlds)
+foreach(folder config launch rviz urdf worlds)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}")
     install(DIRECTORY ${folder} DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
   endif()

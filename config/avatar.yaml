@@ -2,6 +2,12 @@
 #
 # Your own file needs only the lines that you change:
 #     ros2 launch behavior_pomdp avatar.launch.py model:=reactions.npz config:=my_avatar.yaml
+#     behavior-pomdp arl run --model reactions.npz --config my_avatar.yaml
+
+/**/keypoint_tracker:
+  ros__parameters:
+    source: ""          # a camera (0, /dev/video0) or a video file; empty for image_raw
+    mirrored: false     # whether this camera mirrors its pictures, as a selfie does
 
 /**/blob_tracker:
   ros__parameters:

@@ -55,7 +55,9 @@ class Fit:
     mixture: ConditionalMixture
     objectives: tuple[float, ...]
     """Penalised conditional log-likelihood at the start and after each iteration."""
-    outcome: Literal["converged", "out of iterations", "got worse"]
+    outcome: Literal["converged", "held-out peak", "out of iterations", "got worse"]
+    held_out: tuple[float, ...] = ()
+    """Mean log p(y | x) of the held-out pairs at the same moments, if there were any."""
 
 
 def fit_experts(prior: Prior, x: Floats, y: Floats, shares: Floats) -> ConditionalMixture:
@@ -93,23 +95,32 @@ def fit_conditional(
     prior: Prior,
     iterations: int,
     tolerance: float = 1e-3,
+    held_out: tuple[Floats, Floats] | None = None,
 ) -> Fit:
-    """Run CEM on (n, d) inputs and (n, k) outputs until it gains under `tolerance` nats a pair."""
+    """Run CEM on (n, d) inputs and (n, k) outputs until it gains under `tolerance` nats a pair.
+
+    With `held_out` inputs and outputs, it stops where their likelihood is highest.
+    """
     gate_bound = _GateBound(with_one(x[:, start.gate_inputs]), prior)
     mixture = best = start
     objectives: list[float] = []
+    scores: list[float] = []
     log_gates = gate_bound.log_gates(mixture.gates)
     while True:
         posterior, log_joint = normalise_logs(mixture.log_joint(x, y, log_gates))
         expected, log_marginal = normalise_logs(log_gates)
         objectives.append(float((log_joint - log_marginal).sum()) + prior.log_density(mixture))
         gain = (objectives[-1] - objectives[-2]) / len(x) if len(objectives) > 1 else np.inf
+        if held_out:
+            scores.append(float(mixture.log_likelihood(*held_out).mean()))
         if not gain > -1e-6:
-            return Fit(best, tuple(objectives), "got worse")
+            return Fit(best, tuple(objectives), "got worse", tuple(scores))
+        if len(scores) > 1 and scores[-1] < scores[-2] + tolerance:
+            return Fit(best, tuple(objectives[:-1]), "held-out peak", tuple(scores[:-1]))
         if gain < tolerance:
-            return Fit(mixture, tuple(objectives), "converged")
+            return Fit(mixture, tuple(objectives), "converged", tuple(scores))
         if len(objectives) > iterations:
-            return Fit(mixture, tuple(objectives), "out of iterations")
+            return Fit(mixture, tuple(objectives), "out of iterations", tuple(scores))
         best = mixture
         log_expected = log_gates - log_marginal[:, None]
         gates, rise = gate_bound.raise_gates(mixture.gates, posterior, expected, log_expected)

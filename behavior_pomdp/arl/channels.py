@@ -15,6 +15,19 @@ PEOPLE = ("a", "b")
 SYMMETRIES = ("people", "hands", "mirror")
 """The people may change places, so may left and right, and the scene may be seen in a mirror."""
 
+_JOINTS = (
+    *("head", "left", "right"),
+    *("left_elbow", "right_elbow", "left_shoulder", "right_shoulder", "hip"),
+)
+KEYPOINT_PARTS = tuple(f"{joint}_{axis}" for joint in _JOINTS for axis in "xy")
+"""One person's channels from the keypoint tracker. `left` and `right` are their own hands."""
+BLOB_PARTS = tuple(
+    f"{blob}_{part}" for blob in _JOINTS[:3] for part in ("x", "y", "xx", "xy", "yy")
+)
+"""And from the blob tracker."""
+PLACE_PARTS = KEYPOINT_PARTS[:6]
+"""Those that the two have in common."""
+
 _POSITIONS = ("x", "y", "z")
 _LENGTHS = (*_POSITIONS, "xx", "xy", "yy")
 _OPPOSITES = {"people": {"a": "b", "b": "a"}, "hands": {"left": "right", "right": "left"}}
@@ -92,7 +105,7 @@ class Channels:
     def allows(self, symmetry: str) -> bool:
         """Whether the names give `symmetry` a meaning."""
         if symmetry == "mirror":
-            return bool(self._apart.any())
+            return bool(self.apart.any())
         opposites = tuple(_opposite(name, symmetry) for name in self.names)
         return opposites != self.names and set(opposites) == set(self.names)
 
@@ -106,11 +119,11 @@ class Channels:
                 names = [_opposite(name, symmetry) for name in names]
             order = np.array([self.names.index(name) for name in names])
             flips = np.array([_axis(name) in ("x", "xy") for name in names])
-            views.append(View(order, self._apart, flips & ("mirror" in symmetries)))
+            views.append(View(order, self.apart, flips & ("mirror" in symmetries)))
         return views
 
     @cached_property
-    def _apart(self) -> Floats:
+    def apart(self) -> Floats:
         """Weights that give how far b stands to the right of a, by the first x of each."""
         weights = np.zeros(len(self.names))
         firsts = [[c for c in self.of(p) if _axis(self.names[c]) == "x"][:1] for p in PEOPLE]

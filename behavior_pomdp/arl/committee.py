@@ -1,7 +1,7 @@
 """Fitting one predictor: momentum, a linear fit, and conditional mixtures that start from it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,7 +12,8 @@ from behavior_pomdp.arl.cem import Fit, Prior, fit_conditional, fit_experts, rid
 from behavior_pomdp.arl.examples import Examples, Question
 from behavior_pomdp.arl.mixture import ConditionalMixture, gate_forms, with_one
 from behavior_pomdp.arl.predictor import Predictor
-from behavior_pomdp.arrays import Floats
+from behavior_pomdp.arl.series import folds_of
+from behavior_pomdp.arrays import Floats, Integers
 from behavior_pomdp.gaussians import normalise_logs, spread_seeds
 
 Answer = TypeVar("Answer")
@@ -23,6 +24,10 @@ GATE_COUNT = 30.0
 
 _NOISE_FLOOR = 0.1
 """As a share of the mean variance that the linear fit leaves."""
+_FOLDS = 8
+"""Each member holds out one of these, to know when to stop."""
+_LEAST_GAIN = 0.005
+"""Nats a pair. A likelihood that gains less in an iteration has stopped rising."""
 _SEED_POINTS = 1000
 _LEAST_SHARE = 0.02
 _EXAMPLES_FOR_THREADS = 6000
@@ -43,8 +48,8 @@ class Sizes:
     """Precision of a gate at the start, summed over its standardised inputs."""
     member_examples: int = 6000
     """The most that one member is trained on."""
-    iterations: int = 2
-    """Of CEM. Stopping early is a regularisation too."""
+    iterations: int = 50
+    """The most of CEM. It stops sooner, once held-out likelihood no longer rises."""
 
 
 def fit_predictor(
@@ -61,7 +66,8 @@ def fit_predictor(
     residuals = y - with_one(x) @ shared
     noise = residuals.T @ residuals / len(x)
     noise += (_NOISE_FLOOR * np.trace(noise) / len(noise) + 1e-8) * np.eye(len(noise))
-    fits = in_threads(partial(_fit_member, x, y, shared, noise, sizes), range(members), len(x))
+    fit_member = partial(_fit_member, x, y, folds_of(examples.rows, _FOLDS), shared, noise, sizes)
+    fits = in_threads(fit_member, range(members), len(x))
     predictor = Predictor(
         examples.memory,
         question.lead,
@@ -81,7 +87,7 @@ def in_threads(work: Callable[[Any], Answer], cases: Sequence[Any], examples: in
 
 
 def _fit_member(
-    x: Floats, y: Floats, shared: Floats, noise: Floats, sizes: Sizes, seed: int
+    x: Floats, y: Floats, folds: Integers, shared: Floats, noise: Floats, sizes: Sizes, seed: int
 ) -> Fit:
     rng = np.random.default_rng(seed)
     spread = x.std(axis=0) + 1e-6
@@ -90,7 +96,7 @@ def _fit_member(
     inputs = np.sort(rng.choice(x.shape[1], size, replace=False, p=relevance / relevance.sum()))
     if len(x) > sizes.member_examples:
         chosen = rng.permutation(len(x))[: sizes.member_examples]
-        x, y = x[chosen], y[chosen]
+        x, y, folds = x[chosen], y[chosen], folds[chosen]
     # Gates start round, in units in which each has a variance of 1 along every input.
     units = spread[inputs] * np.sqrt(size / sizes.sharpness)
     means, shares = _clusters(x[:, inputs] / units, sizes.components, rng)
@@ -102,7 +108,13 @@ def _fit_member(
         # A held-out trial uses the experts' means alone, and single precision serves for those.
         rough = fit_experts(prior, x.astype(np.float32), y.astype(np.float32), shares)
         return Fit(rough, (), "out of iterations")
-    return fit_conditional(x, y, fit_experts(prior, x, y, shares), prior, sizes.iterations)
+    present = np.unique(folds)
+    held = folds == present[seed % len(present)]
+    seen = x[~held], y[~held]
+    start = fit_experts(prior, *seen, shares[~held])
+    fit = fit_conditional(*seen, start, prior, sizes.iterations, _LEAST_GAIN, (x[held], y[held]))
+    # One more iteration takes in the pairs that were held out.
+    return replace(fit, mixture=fit_conditional(x, y, fit.mixture, prior, 1).mixture)
 
 
 def _clusters(points: Floats, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

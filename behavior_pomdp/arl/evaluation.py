@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from behavior_pomdp.arl.channels import Channels, partner_of
 from behavior_pomdp.arl.forecast import forecast
 from behavior_pomdp.arl.mixture import with_one
 from behavior_pomdp.arl.model import ReactionModel
@@ -63,19 +64,30 @@ def forecast_errors(model: ReactionModel, split: Split, horizon: int) -> dict[st
 
 def avatar_errors(model: ReactionModel, split: Split, plays: str = "b") -> dict[str, float]:
     """RMS errors in playing one person, who is seen in a test's first row and never again."""
-    channels = model.channels
-    own, other = channels.of(plays), channels.of(Reactor(model, plays).partner)
-    starts, frames, played = [], [], []
-    for times, values in split.test:
-        reactor, pacer = Reactor(model, plays), Pacer(model.interval)
-        for row in range(split.start, len(times)):
-            for _, frame in pacer.add(times[row], values[row]):
-                shown = frame[own] if row == split.start else None
-                played.append(reactor.step(frame[other], shown).avatar)
-                frames.append(frame)
-                starts.append(values[split.start])
-    truth, start = np.array(frames), np.array(starts)
-    guesses = {"arl": np.array(played), "still": start[:, own]}
+    tests = [(times[split.start :], values[split.start :]) for times, values in split.test]
+    return playing_errors(model.channels, plays, [perform(model, each, plays) for each in tests])
+
+
+def perform(model: ReactionModel, recording: Recording, plays: str) -> tuple[Floats, Floats]:
+    """The (n, c) recording at the model's rate, and the avatar's (n, k) part in it."""
+    reactor, pacer = Reactor(model, plays), Pacer(model.interval)
+    own, other = model.channels.of(plays), model.channels.of(reactor.partner)
+    frames = [frame for row in zip(*recording, strict=True) for _, frame in pacer.add(*row)]
+    played = [
+        reactor.step(frame[other], None if step else frame[own]).avatar
+        for step, frame in enumerate(frames)
+    ]
+    return np.array(frames), np.array(played)
+
+
+def playing_errors(
+    channels: Channels, plays: str, performances: Sequence[tuple[Floats, Floats]]
+) -> dict[str, float]:
+    """RMS errors of results of `perform`, of standing still, and of copying the partner."""
+    own, other = channels.of(plays), channels.of(partner_of(plays))
+    truth, played = map(np.concatenate, zip(*performances, strict=True))
+    start = np.concatenate([np.broadcast_to(each[0], each.shape) for each, _ in performances])
+    guesses = {"arl": played, "still": start[:, own]}
     if channels.parts("a") == channels.parts("b"):
         guesses["copy"] = start[:, own] + (truth - start)[:, other]
     return {name: _rms(guess - truth[:, own]) for name, guess in guesses.items()}

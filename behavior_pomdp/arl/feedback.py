@@ -25,14 +25,21 @@ _TRUST = 25.0
 
 
 def labellings(channels: Channels, person: str) -> Integers | None:
-    """(6, c) the columns under each naming of a person's blobs, or None if they have none."""
+    """(n, c) the columns under each naming of a person's parts. The first changes nothing.
+
+    Three like blobs have six namings. Keypoints have two, as only left and right get confused.
+    """
     names = channels.names
     tails = [
         [name.removeprefix(start) for name in names if name.startswith(start)]
         for start in (f"{person}_{blob}_" for blob in _BLOBS)
     ]
     if "x" not in tails[0] or any(set(other) != set(tails[0]) for other in tails):
-        return None
+        if not channels.allows("hands"):
+            return None
+        orders, own = np.tile(np.arange(len(names)), (2, 1)), channels.of(person)
+        orders[1, own] = channels.views(("hands",))[1].order[own]
+        return orders
     columns = np.array([[names.index(f"{person}_{b}_{t}") for t in tails[0]] for b in _BLOBS])
     orders = np.tile(np.arange(len(names)), (6, 1))
     for order, naming in zip(orders, itertools.permutations(range(3)), strict=True):
@@ -57,7 +64,7 @@ def fit_movement(series: Series, channels: Channels, person: str) -> GaussianMix
 
 
 class Relabeller:
-    """Tests the six namings of one person's blobs at every step."""
+    """Tests the namings of one person's parts at every step."""
 
     def __init__(self, model: ReactionModel, person: str) -> None:
         orders = labellings(model.channels, person)

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from behavior_pomdp.arl.channels import KEYPOINT_PARTS
 from behavior_pomdp.arrays import Floats, Picture
 
-JOINTS = (
-    *("head", "left", "right"),
-    *("left_elbow", "right_elbow", "left_shoulder", "right_shoulder", "hip"),
-)
-"""The rows of a pose. `left` and `right` are the hands."""
-KEYPOINT_PARTS = tuple(f"{joint}_{axis}" for joint in JOINTS for axis in "xy")
-HEAD, HANDS, ELBOWS, SHOULDERS, HIP = 0, slice(1, 3), slice(3, 5), slice(5, 7), 7
+HEAD, HANDS, SHOULDERS, HIP = 0, slice(1, 3), slice(5, 7), 7
+"""The rows of an (8, 2) pose, which is in the order of KEYPOINT_PARTS."""
+ARM_JOINTS = ("left_shoulder", "left_elbow", "right_shoulder", "right_elbow")
+"""Those of urdf/avatar.urdf."""
 GROUND = 0.72
 """The y of the feet."""
 
@@ -23,6 +21,7 @@ _NECK, _SHOULDER, _HIP = np.array([0, 0.12]), np.array([0.11, 0.01]), np.array([
 _STANCE = 0.08
 _ARM_BONE, _LEG_BONE = 0.19, 0.24
 _SMALLEST_RADIUS = 0.01
+_FRAMING_GAIN = 0.01
 _SHAPES = np.array([[0.029, 0, 0.038], [0.012, 0, 0.012], [0.012, 0, 0.012]])
 """Blobs for a head and hands that were not measured."""
 
@@ -64,12 +63,12 @@ def upper_bones(pose: Floats) -> Floats:
 
 
 def figure_of(values: Floats) -> Figure:
-    """Join up (15,) blob parameters or (16,) keypoints. A low hip bends the knees."""
+    """Join up (16,) keypoints, (15,) blob parameters or (6,) places. A low hip bends the knees."""
     if len(values) == len(KEYPOINT_PARTS):
         pose, shapes = values.reshape(-1, 2), _SHAPES
     else:
-        blobs = values.reshape(3, 5)
-        pose, shapes = implied_pose(blobs[:, :2]), blobs[:, 2:]
+        blobs = values.reshape(3, -1)
+        pose, shapes = implied_pose(blobs[:, :2]), blobs[:, 2:] if blobs[:, 2:].size else _SHAPES
     legs = []
     for side in (1, -1):
         foot = np.array([pose[HIP, 0] + side * _STANCE, GROUND])
@@ -79,6 +78,33 @@ def figure_of(values: Floats) -> Figure:
     radii = np.maximum(2 * spreads, _SMALLEST_RADIUS)
     angles = np.arctan2(axes[:, 1, 0], axes[:, 0, 0])
     return Figure(np.vstack([upper_bones(pose), legs]), pose[:3], radii, angles)
+
+
+def arm_angles(figure: Figure) -> Floats:
+    """(4,) ARM_JOINTS in the picture's plane, rad: outwards from hanging, and from straight."""
+    x, y = (figure.bones[:4, 1] - figure.bones[:4, 0]).T
+    upper, fore = np.arctan2(x * (1, 1, -1, -1), y).reshape(2, 2).T
+    # Each angle has to jump somewhere. That is where an arm cannot go.
+    shoulders = (upper + 0.75 * np.pi) % (2 * np.pi) - 0.75 * np.pi
+    return np.column_stack([shoulders, (fore - upper + np.pi) % (2 * np.pi) - np.pi]).ravel()
+
+
+class Framing:
+    """Brings keypoints to the size and height of a figure that stands on the ground.
+
+    Both adapt over some seconds, so a crouch shows, and a step away from the camera does not last.
+    """
+
+    def __init__(self) -> None:
+        self._usual: Floats | None = None
+
+    def fit(self, keypoints: Floats) -> Floats:
+        """(16,) the next keypoints of a stream, moved and scaled."""
+        pose = keypoints.reshape(-1, 2)
+        now = np.array([torso_length(pose), pose[HIP, 1]])
+        usual = now if self._usual is None else self._usual
+        torso, hip = self._usual = usual + _FRAMING_GAIN * (now - usual)
+        return ((pose - (0, hip)) * (_HIP - _NECK)[1] / torso + (0, GROUND - 2 * _LEG_BONE)).ravel()
 
 
 def _joint(start: Floats, end: Floats, bone: float, outwards: Floats) -> Floats:

@@ -8,6 +8,7 @@ from joblib import Parallel, delayed
 
 from behavior_pomdp.arl.cem import Fit
 from behavior_pomdp.arl.channels import PEOPLE, Channels
+from behavior_pomdp.arl.closed_loop import choose_pull
 from behavior_pomdp.arl.committee import Sizes, fit_predictor
 from behavior_pomdp.arl.examples import Examples, Question, collect
 from behavior_pomdp.arl.feedback import fit_movement, labellings
@@ -16,6 +17,8 @@ from behavior_pomdp.arl.predictor import Predictor
 from behavior_pomdp.arl.selection import FEWEST_MEMBERS, Effort, choose_memory, choose_sizes
 from behavior_pomdp.arl.series import Recording, Series, usual_interval
 from behavior_pomdp.arl.slips import without_leaps, without_spikes
+from behavior_pomdp.arl.target import Target
+from behavior_pomdp.arl.target_fitting import choose_target, fit_target
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import TrainingError
 from behavior_pomdp.limits import TRACK_CHANNELS, check_limit
@@ -24,8 +27,10 @@ LEADS = (1, 3, 8)
 """Steps ahead that have a forecaster of their own."""
 
 _FEWEST_PAIRS = 40
+_TRIAL_FOLDS = 4
+"""One of these is kept from a trial avatar, which then plays it to choose the pull."""
 _PLAYER_DECAY = 0.85
-_PLAYER_SIZES = Sizes(shared_ridge=1.0, expert_ridge=0.03, iterations=1)
+_PLAYER_SIZES = Sizes(shared_ridge=1.0, expert_ridge=0.03)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Choices:
     question: Question
     sizes: Sizes
     fits: Sequence[Fit]
+    pull: float | None
+    """Of a player's target."""
 
 
 def learn(
@@ -50,7 +57,7 @@ def learn(
     trainer = _Trainer(channels, Effort.for_series(series), on_trained)
     steady = without_leaps(series)
     # Neither half keeps two cores busy alone: each has stretches that cannot be divided.
-    forecasters, players = Parallel(-1, prefer="threads")(
+    forecasters, (players, targets) = Parallel(-1, prefer="threads")(
         [
             delayed(trainer.forecasters)(series, LEADS if forecasts else ()),
             delayed(trainer.players)(steady),
@@ -61,9 +68,10 @@ def learn(
         for person in players
         if labellings(channels, person) is not None
     }
-    bounds = np.array([steady.values.min(axis=0), steady.values.max(axis=0)])
-    rest = _resting_pose(steady)
-    return ReactionModel(channels, series.interval, forecasters, players, movements, rest, bounds)
+    rest, bounds = _resting_pose(steady), _bounds(steady)
+    return ReactionModel(
+        channels, series.interval, forecasters, players, movements, rest, bounds, targets
+    )
 
 
 @dataclass(frozen=True)
@@ -91,27 +99,43 @@ class _Trainer:
             trained.append(self._fit(f"forecast {lead}", examples, question, sizes, members))
         return tuple(reversed(trained))
 
-    def players(self, series: Series) -> dict[str, Predictor]:
-        trained: dict[str, Predictor] = {}
-        if not all(len(self.channels.of(person)) for person in PEOPLE):
-            return trained
-        for person in reversed(PEOPLE):
+    def players(self, series: Series) -> tuple[dict[str, Predictor], dict[str, Target]]:
+        players: dict[str, Predictor] = {}
+        targets: dict[str, Target] = {}
+        for person in reversed(PEOPLE) if all(len(self.channels.of(p)) for p in PEOPLE) else ():
             question = Question(1, self.channels.of(person), _PLAYER_DECAY, fed_back=True)
             examples = collect(series, self.channels, question, self.effort.examples)
-            if not trained:  # The avatar is usually b, and a is alike enough to share the choice.
+            if not players:  # The avatar is usually b, and a is alike enough to share the choice.
                 effort = replace(self.effort, members=FEWEST_MEMBERS, folds=1)
                 sizes = choose_sizes(examples, question, _PLAYER_SIZES, effort)
+                settings = choose_target(series, self.channels, person)
+            unseen = series.folds(_TRIAL_FOLDS) == _TRIAL_FOLDS - 1
+            seen, brief = examples.only(~unseen[examples.rows]), replace(sizes, iterations=1)
+            pull = choose_pull(
+                fit_predictor(seen, question, brief, FEWEST_MEMBERS)[0],
+                fit_target(series.only(~unseen), self.channels, person, settings)[0],
+                series.only(unseen),
+                _bounds(series),
+            )
+            target, _ = fit_target(series, self.channels, person, settings)
+            targets[person] = replace(target, pull=pull)
             name = f"play {person}"
-            trained[person] = self._fit(name, examples, question, sizes, FEWEST_MEMBERS)
-        return trained
+            players[person] = self._fit(name, examples, question, sizes, FEWEST_MEMBERS, pull)
+        return players, targets
 
     def _fit(
-        self, name: str, examples: Examples, question: Question, sizes: Sizes, members: int
+        self,
+        name: str,
+        examples: Examples,
+        question: Question,
+        sizes: Sizes,
+        members: int,
+        pull: float | None = None,
     ) -> Predictor:
         most = max(sizes.member_examples, self.effort.examples // 2)
         sizes = replace(sizes, member_examples=most)
         predictor, fits = fit_predictor(examples, question, sizes, members)
-        self.on_trained(Choices(name, question, sizes, fits))
+        self.on_trained(Choices(name, question, sizes, fits, pull))
         return predictor
 
 
@@ -130,6 +154,10 @@ def prepare(names: tuple[str, ...], recordings: Sequence[Recording]) -> tuple[Se
             "record a minute or more"
         )
     return series, channels
+
+
+def _bounds(series: Series) -> Floats:
+    return np.array([series.values.min(axis=0), series.values.max(axis=0)])
 
 
 def _resting_pose(series: Series) -> Floats:

@@ -8,6 +8,8 @@ from behavior_pomdp.arl.cem import Prior, fit_conditional
 from behavior_pomdp.arl.committee import GATE_COUNT, NOISE_COUNT
 from behavior_pomdp.arl.disturbance import STRAY_KEPT, disturb
 from behavior_pomdp.arl.model import ReactionModel
+from behavior_pomdp.arl.target import Cues, kernel
+from behavior_pomdp.arl.target_fitting import adapt_target
 from behavior_pomdp.arrays import Floats
 
 CAPACITY = 1500
@@ -24,6 +26,7 @@ class OnlineLearner:
 
     The committee's members take turns at one CEM iteration on the pairs kept. The prior peaks at
     the model first given, so an expert that the new pairs do not touch stays as it was trained.
+    The target pose is refitted to the same moments.
 
     Watching alone cannot replace an answer: the person never makes the old moves, so the experts
     that keep those going are never corrected. So the one who `stands_in` for the avatar is
@@ -37,12 +40,15 @@ class OnlineLearner:
         self._x = np.zeros((CAPACITY, player.reach.shape[1]))
         self._y = np.zeros((CAPACITY, len(player.outputs)))
         self._strays = np.zeros((player.memory.length, len(player.outputs)))
+        self._target = model.targets.get(person)
+        self._design = np.zeros((CAPACITY, len(self._target.centres) if self._target else 0))
+        self._offsets = np.zeros_like(self._y)
         self._count = 0
         self._rng = np.random.default_rng(0)
 
-    def add(self, model: ReactionModel, window: Floats, age: float, frame: Floats) -> ReactionModel:
-        """Take in the (c,) frame that followed a (t, c) window, and return the new model."""
-        player = model.players[self._person]
+    def add(self, model: ReactionModel, window: Floats, cues: Cues) -> ReactionModel:
+        """Take in the moment that followed a (t, c) window, and return the new model."""
+        player, frame, age = model.players[self._person], cues.recent[0, 0], cues.ages[0] - 1
         steps = np.vstack([window[: player.memory.length], frame])[None]
         correction = self._shadow(model, steps, age) if self._stands_in else None
         if correction is not None and self._count % 2:
@@ -54,6 +60,11 @@ class OnlineLearner:
         self._x[place] = player.memory.recall(steps, np.array([age]))[0]
         change = steps[:, -1] - steps[:, 0] - player.memory.momentum(steps) @ player.carry
         self._y[place] = change[0, player.outputs]
+        if self._target:
+            z, stance, factors = self._target.encoder.encode(cues)
+            similarities = kernel(z, self._target.centres, self._target.width)
+            self._design[place] = np.abs(factors[0, 0]) * similarities[0]
+            self._offsets[place] = np.sign(factors[0]) * (frame[player.outputs] - stance[0])
         self._count += 1
         model = replace(model, bounds=_widen(model.bounds, frame[None]))
         update, waiting = divmod(self._count, _STEPS_BETWEEN_UPDATES)
@@ -63,6 +74,11 @@ class OnlineLearner:
         committee, turn = list(player.committee), update % len(self._priors)
         committee[turn] = fit_conditional(x, y, committee[turn], self._priors[turn], 1).mixture
         player = replace(player, committee=tuple(committee), reach=_widen(player.reach, x))
+        if self._target:
+            target = adapt_target(
+                self._target, self._design[: self._count], self._offsets[: self._count]
+            )
+            model = replace(model, targets={**model.targets, self._person: target})
         return replace(model, players={**model.players, self._person: player})
 
     def _shadow(self, model: ReactionModel, steps: Floats, age: float) -> Floats | None:

@@ -11,6 +11,7 @@ from behavior_pomdp.arl.memory import LONGEST_WINDOW
 from behavior_pomdp.arl.mixture import Reaction
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.online import OnlineLearner
+from behavior_pomdp.arl.target import LAGS, Cues
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 
@@ -52,7 +53,7 @@ class Reactor:
             raise InputError("the model knows one person only: train on a_… and b_… channels")
         self.model, self.plays, self.partner = model, plays, partner_of(plays)
         if feedback and self.partner not in model.movements:
-            raise InputError("perceptual feedback needs the channels of a head and two hands")
+            raise InputError("perceptual feedback needs channels for a left and a right hand")
         self._own, self._other = model.channels.of(plays), model.channels.of(self.partner)
         self._reaction, self._rng = reaction, np.random.default_rng(seed)
         self._relabeller = Relabeller(model, self.partner) if feedback else None
@@ -60,7 +61,7 @@ class Reactor:
             person: OnlineLearner(model, person, person == plays) for person in PEOPLE if learn
         }
         self._window = np.tile(model.rest, (1, LONGEST_WINDOW, 1))
-        self._age = -1.0
+        self._start, self._age = model.rest, -1.0
         self._present: list[str] = []
 
     def step(self, seen: Floats | None, shown: Floats | None = None) -> Answer:
@@ -85,13 +86,16 @@ class Reactor:
             return Answer(channels.restore(frame)[self._own])
         if self._relabeller:
             self._relabeller.repair(frame, window)
-        if self._age >= 0:
+        if self._age < 0:
+            self._start = frame.copy()
+        else:
+            recent = np.vstack([frame, window[np.minimum(LAGS[1:] - 1, int(self._age))]])
+            cues = Cues(self._start[None], recent[None], np.array([self._age + 1]))
             if self.plays not in self._present:
-                moved = frame[self._own] + self._change(self.plays, self._reaction)
-                frame[self._own] = np.clip(moved, *self.model.bounds[:, self._own])
+                frame[self._own] = self._move(frame[self._own], cues)
             for person in self._present:
                 if person in self._learners:
-                    self.model = self._learners[person].add(self.model, window, self._age, frame)
+                    self.model = self._learners[person].add(self.model, window, cues)
         self._remember(frame)
         self._age += 1
         now = channels.restore(frame)
@@ -99,6 +103,12 @@ class Reactor:
             return Answer(now[self._own])
         change = self._change(self.partner, "mean") * channels.scale[self._other]
         return Answer(now[self._own], now[self._other] + change, change)
+
+    def _move(self, pose: Floats, cues: Cues) -> Floats:
+        pose = pose + self._change(self.plays, self._reaction)
+        if target := self.model.targets.get(self.plays):
+            pose = target.attract(pose[None], cues)[0]
+        return np.clip(pose, *self.model.bounds[:, self._own])
 
     def _remember(self, frame: Floats) -> None:
         self._window[0, 1:] = self._window[0, :-1]

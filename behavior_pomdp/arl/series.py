@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.arrays import Flags, Floats, Integers
 
 Recording = tuple[Floats, Floats]
 """(n,) increasing times in seconds, and (n, c) values."""
+
+_STRETCHES = 3
 
 
 def longest_gap(interval: float) -> float:
@@ -46,6 +48,20 @@ class Series:
             np.append(starts[1:] - 1, len(steps) - 1)[take],
         )
 
+    def only(self, kept: Flags) -> "Series":
+        """Some of the rows, with a new take wherever others are left out."""
+        rows = np.flatnonzero(kept)
+        breaks = (np.diff(self.first[rows]) > 0) | (np.diff(rows) > 1)
+        takes = np.split(rows, np.flatnonzero(breaks) + 1)
+        recordings = [(self.times[take] * self.interval, self.values[take]) for take in takes]
+        return Series.of(recordings, self.interval)
+
+    def folds(self, count: int) -> Integers:
+        """(n,) as `folds_of`, but a take that is shorter than a stretch stays whole."""
+        rows = np.arange(len(self.times))
+        short = _STRETCHES * count * (self.last - self.first) < len(rows)
+        return folds_of(rows, count)[np.where(short, (self.first + self.last) // 2, rows)]
+
     def ages(self, rows: Integers) -> Floats:
         """Steps from the start of each row's take."""
         return self.times[rows] - self.times[self.first[rows]]
@@ -71,6 +87,11 @@ class Series:
         values *= lag
         values += later
         return values
+
+
+def folds_of(rows: Integers, count: int) -> Integers:
+    """Deal rows into folds, a few stretches of time each: neighbours are too alike to part."""
+    return _STRETCHES * count * (rows - rows.min()) // (np.ptp(rows) + 1) % count
 
 
 def usual_interval(recordings: Sequence[Recording]) -> float:

@@ -43,9 +43,4 @@ def without_leaps(series: Series) -> Series:
     near, reach = np.zeros(len(jolts), bool), round(_DOUBTFUL_SECONDS / series.interval)
     for leap in np.flatnonzero(jolts > _LEAP * np.percentile(jolts, 98)):
         near[max(leap - reach, 0) : leap + reach + 1] = True
-    if near.mean() > _MOST_DOUBTFUL:
-        return series
-    kept = np.flatnonzero(~near)
-    takes = np.split(kept, np.flatnonzero(np.diff(series.first[kept])) + 1)
-    recordings = [(series.times[rows] * series.interval, series.values[rows]) for rows in takes]
-    return Series.of(recordings, series.interval)
+    return series if near.mean() > _MOST_DOUBTFUL else series.only(~near)

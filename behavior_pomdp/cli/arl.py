@@ -6,7 +6,9 @@ from behavior_pomdp.cli import (
     arl_calibrate,
     arl_demo,
     arl_evaluate,
+    arl_play,
     arl_predict,
+    arl_run,
     arl_track,
     arl_train,
 )
@@ -14,6 +16,8 @@ from behavior_pomdp.cli import (
 _COMMANDS = {
     "track": (arl_track, "turn a video of two people, or one video of each, into tracks"),
     "train": (arl_train, "learn reactions from videos, CSV tracks or bags"),
+    "play": (arl_play, "write a video of the avatar's answer to a recorded partner"),
+    "run": (arl_run, "start the avatar's nodes, and show it in RViz or in a window"),
     "predict": (arl_predict, "predict each row of a recording from the rows before it"),
     "evaluate": (arl_evaluate, "train, and compare with simple rivals on unseen recordings"),
     "demo": (arl_demo, "train on two generated people, and write an animation of the avatar"),

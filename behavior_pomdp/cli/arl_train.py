@@ -74,4 +74,6 @@ def _chosen(choices: "Choices") -> dict[str, Any]:
         "decay": choices.question.decay,
         "symmetries": choices.question.symmetries,
         "outcomes": Counter(fit.outcome for fit in choices.fits),
+        "iterations_run": [len(fit.objectives) - 1 for fit in choices.fits],
+        **({} if choices.pull is None else {"pull": choices.pull}),
     }

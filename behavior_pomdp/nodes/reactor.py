@@ -2,7 +2,6 @@
 
 import time
 
-import numpy as np
 from sensor_msgs.msg import JointState
 
 from behavior_pomdp.arl.files.models import load_reactions, save_reactions
@@ -10,7 +9,13 @@ from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Pacer, longest_gap
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import OutputError
-from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node, state_message
+from behavior_pomdp.nodes.support.avatar_base import (
+    AvatarNode,
+    Placement,
+    TrackReader,
+    run_avatar_node,
+    state_message,
+)
 
 
 class ReactorNode(AvatarNode):
@@ -19,8 +24,8 @@ class ReactorNode(AvatarNode):
     When they fall silent it steps by the steady clock, and the avatar comes to rest.
     """
 
-    def __init__(self) -> None:
-        super().__init__("reactor")
+    def __init__(self, placement: Placement | None = None) -> None:
+        super().__init__("reactor", placement)
         model = load_reactions(self.needed_path("model"))
         options = {name: self.values[name] for name in ("plays", "reaction", "feedback", "learn")}
         self._reactor = reactor = Reactor(model, **options)
@@ -31,6 +36,7 @@ class ReactorNode(AvatarNode):
             )
         self._interval, self._pacer = model.interval, Pacer(model.interval)
         self._own, self._other = map(model.channels.parts, (reactor.plays, reactor.partner))
+        self._stand_in, self._partner = TrackReader(self, self._own), TrackReader(self, self._other)
         self._shown: tuple[float, Floats | None] = (0.0, None)
         self._avatar = self.create_publisher(JointState, "avatar", 10)
         self._prediction = self.create_publisher(JointState, f"{reactor.partner}/prediction", 1)
@@ -43,19 +49,16 @@ class ReactorNode(AvatarNode):
         if self._output:
             save_reactions(self._reactor.model, self._output)
 
-    def _read(self, message: JointState, names: tuple[str, ...]) -> Floats:
-        """The channels, which are NaN if nobody is in view."""
-        values = self.values_of(message, names)
-        return np.full(len(names), np.nan) if values is None else values
-
     def _on_stand_in(self, message: JointState) -> None:
-        self._shown = time.monotonic(), self._read(message, self._own)
+        if (values := self._stand_in.read(message)) is not None:
+            self._shown = time.monotonic(), values
 
     def _on_partner(self, message: JointState) -> None:
-        self._silence.due = time.monotonic() + longest_gap(self._interval)
-        stamp = self.stamp_of(message) * 1e-9
-        for moment, seen in self._pacer.add(stamp, self._read(message, self._other)):
-            self._step(moment, seen)
+        # The pacer bridges a message that is left out, and a run of them is a silence.
+        if (values := self._partner.read(message)) is not None:
+            self._silence.due = time.monotonic() + longest_gap(self._interval)
+            for moment, seen in self._pacer.add(self.stamp_of(message) * 1e-9, values):
+                self._step(moment, seen)
 
     def _on_silence(self) -> None:
         self._silence.due = time.monotonic() + self._interval

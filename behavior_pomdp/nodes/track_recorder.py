@@ -7,15 +7,15 @@ from sensor_msgs.msg import JointState
 
 from behavior_pomdp.arl.channels import PEOPLE
 from behavior_pomdp.arl.files.recordings import write_state
-from behavior_pomdp.nodes.support.avatar_base import AvatarNode, run_avatar_node
+from behavior_pomdp.nodes.support.avatar_base import AvatarNode, Placement, run_avatar_node
 from behavior_pomdp.storage.bags.writer import BagWriter
 
 
 class TrackRecorder(AvatarNode):
     """The bag on disk is whole a few times a second, so a kill loses next to nothing."""
 
-    def __init__(self) -> None:
-        super().__init__("track_recorder")
+    def __init__(self, placement: Placement | None = None) -> None:
+        super().__init__("track_recorder", placement)
         self._bag = BagWriter(self.needed_path("bag"))
         self._sightings: Counter[str] = Counter()
         self._unsaved = False

@@ -8,11 +8,11 @@ from geometry_msgs.msg import Point
 from sensor_msgs.msg import JointState
 from visualization_msgs.msg import Marker, MarkerArray
 
+from behavior_pomdp.arl.channels import BLOB_PARTS
 from behavior_pomdp.arl.files.models import load_reactions, load_skin
 from behavior_pomdp.arl.files.recordings import read_recording
 from behavior_pomdp.arl.generated.pair import name_gesture, play
 from behavior_pomdp.arl.generated.pair_camera import PairCamera
-from behavior_pomdp.arl.perception.blobs import BLOB_PARTS
 from behavior_pomdp.nodes.support.avatar_base import state_message
 
 SCENE = play(["scare"], 12)

@@ -9,6 +9,7 @@ from behavior_pomdp.arrays import Floats
 _CODES = (9999, 99999, 999999)
 _FEWEST_LEVELS = 10
 """A channel with fewer different values is a switch, whose jumps are all there is to it."""
+_LIVE_ROWS = 900
 _JUMP = 3.0
 """Times the longest step that a channel otherwise makes from one row to the next."""
 
@@ -23,6 +24,23 @@ def without_codes(channels: Sequence[str], values: Floats) -> Floats:
         while codes := _isolated_extremes(column[np.isfinite(column)], name):
             column[np.isin(column, codes)] = np.nan
     return values
+
+
+class CodeDetector:
+    """`without_codes` for a live stream, whose last minute stands in for the file."""
+
+    def __init__(self, channels: Sequence[str]) -> None:
+        self._channels = np.array(channels)
+        self._past = np.zeros((0, len(channels)))
+
+    def is_whole(self, row: Floats) -> bool:
+        """Whether the next (channels,) row has every value, and no code."""
+        if not np.isfinite(row).all() or np.isin(np.abs(row), _CODES).any():
+            return False
+        self._past = past = np.vstack([self._past[-_LIVE_ROWS:], row])
+        extreme = (row == past.min(axis=0)) | (row == past.max(axis=0))
+        checked = without_codes(self._channels[extreme].tolist(), past[:, extreme])
+        return bool(np.isfinite(checked[-1]).all())
 
 
 def _isolated_extremes(column: Floats, name: str) -> list[float]:

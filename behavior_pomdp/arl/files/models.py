@@ -13,6 +13,7 @@ from behavior_pomdp.arl.memory import LONGEST_WINDOW, Memory
 from behavior_pomdp.arl.mixture import ConditionalMixture
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.predictor import Predictor
+from behavior_pomdp.arl.target import LAGS, Cues, Encoder, Target
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.gaussians import GaussianMixture
 from behavior_pomdp.storage.archive import archive_kind, load_archive, save_archive
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 REACTION_VERSION = 1
 _REACTIONS, _SKIN = "reaction model", "skin colour"
+_ENCODER = ("mirror", "retention", "rest")
+_TARGET = ("centres", "width", "weights", "radius", "pull")
 
 REACTION_KIND, SKIN_KIND = archive_kind(_REACTIONS), archive_kind(_SKIN)
 # Release 0.1 did not mark the demo's models, but only they lack forecasters.
@@ -47,6 +50,9 @@ def save_reactions(model: ReactionModel, path: Path, demo: bool = False) -> None
             arrays[f"{name}.{field.name}"] = np.array(members)
         # The experts are most of the file, and need no more digits.
         arrays[f"{name}.experts"] = arrays[f"{name}.experts"].astype(np.float32)
+    for person, target in model.targets.items():
+        arrays |= {f"target_{person}.{part}": getattr(target, part) for part in _TARGET}
+        arrays |= {f"target_{person}.{part}": getattr(target.encoder, part) for part in _ENCODER}
     header = {
         "channels": model.channels.names,
         "demo": demo,
@@ -54,6 +60,7 @@ def save_reactions(model: ReactionModel, path: Path, demo: bool = False) -> None
         "forecasters": [[each.lead, each.symmetries] for each in model.forecasters],
         "players": list(model.players),
         "movements": list(model.movements),
+        "targets": list(model.targets),
     }
     save_archive(path, _REACTIONS, REACTION_VERSION, header, arrays)
 
@@ -62,8 +69,9 @@ def load_reactions(path: Path) -> ReactionModel:
     """Read a model, or raise an InputError that names the fault."""
     _, header, arrays = load_archive(path, _REACTIONS, REACTION_VERSION)
     with _checking(path):
+        channels = Channels(tuple(header["channels"]), arrays["centre"], arrays["scale"])
         model = ReactionModel(
-            Channels(tuple(header["channels"]), arrays["centre"], arrays["scale"]),
+            channels,
             float(header["interval"]),
             tuple(
                 _predictor(f"forecast{lead}", arrays, int(lead), tuple(symmetries))
@@ -76,6 +84,7 @@ def load_reactions(path: Path) -> ReactionModel:
             },
             arrays["rest"],
             arrays["bounds"],
+            {each: _target(channels, each, arrays) for each in header.get("targets", ())},
         )
         if model.interval <= 0 or model.channels.scale.min() <= 0:
             raise ValueError("a step or a scale is not above zero")
@@ -84,6 +93,11 @@ def load_reactions(path: Path) -> ReactionModel:
         model.channels.restore(window)
         for each in (*model.forecasters, *model.players.values()):
             each.expected_change(window, np.zeros(1), model.channels.views(each.symmetries)[-1:])
+        for person, target in model.targets.items():
+            if not (target.width > 0 < target.radius and 0 <= target.pull <= 1):
+                raise ValueError("a target's width, radius or pull is out of range")
+            cues = Cues(window[:, 0], window[:, LAGS], np.ones(1))
+            target.attract(window[:, 0, channels.of(person)], cues)
     return model
 
 
@@ -125,6 +139,14 @@ def _predictor(
     outputs, carry, reach = (arrays[f"{name}.{part}"] for part in ("outputs", "carry", "reach"))
     memory = _built(Memory, name, arrays)
     return Predictor(memory, lead, outputs, symmetries, carry, reach, committee)
+
+
+def _target(channels: Channels, person: str, arrays: Mapping[str, Any]) -> Target:
+    encoder, target = (
+        {part: arrays[f"target_{person}.{part}"][()] for part in parts}
+        for parts in (_ENCODER, _TARGET)
+    )
+    return Target(Encoder(channels, person, **encoder), **target)
 
 
 @contextmanager

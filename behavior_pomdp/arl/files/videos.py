@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from behavior_pomdp.arl.channels import PEOPLE
-from behavior_pomdp.arl.figure import KEYPOINT_PARTS
+from behavior_pomdp.arl.channels import KEYPOINT_PARTS, PEOPLE
 from behavior_pomdp.arl.files.tracks import NoPairError, Tracks
 from behavior_pomdp.arl.perception.keypoints import KeypointTracker
 from behavior_pomdp.arl.perception.pairing import track_pair

@@ -12,8 +12,9 @@ import numpy as np
 
 from behavior_pomdp.arl.channels import PEOPLE
 from behavior_pomdp.arl.generated.pair import shuffled
-from behavior_pomdp.arl.generated.pair_show import Screen, side_by_side
+from behavior_pomdp.arl.generated.pair_show import Screen
 from behavior_pomdp.arl.model import ReactionModel
+from behavior_pomdp.arl.playback import side_by_side
 from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Floats, Picture

@@ -1,8 +1,7 @@
 """The paper's games as an animation: the camera, what the tracker sees, and the avatar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-import cv2
 import numpy as np
 
 from behavior_pomdp.arl.figure import draw_figure, figure_of
@@ -10,20 +9,12 @@ from behavior_pomdp.arl.generated.pair import ANSWERS, name_gesture, play, shuff
 from behavior_pomdp.arl.generated.pair_trials import CHANNELS, film, record
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.perception.blob_tracker import BlobTracker
+from behavior_pomdp.arl.playback import side_by_side
 from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Picture
 
 Screen = Callable[[float, Picture], None]
-
-
-def side_by_side(pictures: Sequence[Picture], captions: Sequence[str]) -> Picture:
-    """One picture of several, each under its caption."""
-    panels = [cv2.copyMakeBorder(each, 28, 0, 0, 0, cv2.BORDER_CONSTANT) for each in pictures]
-    for panel, caption in zip(panels, captions, strict=True):
-        white = (255, 255, 255)
-        cv2.putText(panel, caption, (8, 19), cv2.FONT_HERSHEY_SIMPLEX, 0.55, white, 1, cv2.LINE_AA)
-    return np.hstack(panels).astype(np.uint8)
 
 
 def rehearse(each: int = 6, seed: int = 0) -> tuple[tuple[str, ...], list[Recording]]:

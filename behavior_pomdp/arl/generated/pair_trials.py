@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from behavior_pomdp.arl.channels import PEOPLE
+from behavior_pomdp.arl.channels import BLOB_PARTS, PEOPLE
 from behavior_pomdp.arl.generated.pair import ANSWERS, Scene, name_gesture, play
 from behavior_pomdp.arl.generated.pair_camera import PairCamera
 from behavior_pomdp.arl.perception.blob_tracker import BlobTracker
-from behavior_pomdp.arl.perception.blobs import BLOB_PARTS, LABELLINGS
+from behavior_pomdp.arl.perception.blobs import LABELLINGS
 from behavior_pomdp.arl.reactor import Reactor
 from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Floats, Picture

@@ -12,12 +12,6 @@ from behavior_pomdp.arl.perception.blob_regions import MOST_REGIONS, Regions
 from behavior_pomdp.arrays import Flags, Floats, Integers
 from behavior_pomdp.compiled import kernel
 
-BLOB_PARTS = tuple(
-    f"{blob}_{parameter}"
-    for blob in ("head", "left", "right")
-    for parameter in ("x", "y", "xx", "xy", "yy")
-)
-"""The 15 parameters of a person. Left and right are the person's own hands."""
 LABELLINGS = np.array(list(itertools.permutations(range(3))))
 """(6, 3) the ways to name three blobs. The first changes nothing."""
 

@@ -19,7 +19,7 @@ _HIDDEN_GAIN = 0.3
 class PoseTracker:
     """The poses of everybody in view. `mirrored` says that the camera mirrors.
 
-    A pose is (8, 2), in the order of `figure.JOINTS`, in picture heights from the picture's middle.
+    A pose is (8, 2), in the order of KEYPOINT_PARTS, in picture heights from the picture's middle.
     """
 
     def __init__(self, mirrored: bool = False) -> None:

@@ -2,15 +2,16 @@
 
 import array
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
+from behavior_pomdp.arl.files.dropouts import CodeDetector
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.support.host import on_ending_signal
@@ -21,17 +22,27 @@ from behavior_pomdp.resources import share_path
 from behavior_pomdp.storage.typed import check_keys, read_yaml
 
 
+class Placement(NamedTuple):
+    """For a node that shares its process with others."""
+
+    loop: Loop
+    values: Mapping[str, Any]
+    """Parameters that count for more than the command line's, unless they are empty text."""
+    ros_arguments: list[str]
+
+
 class AvatarNode(Node):
     """Takes its defaults from config/avatar.yaml, and refuses a parameter that no node has."""
 
-    def __init__(self, kind: str) -> None:
-        super().__init__(kind, automatically_declare_parameters_from_overrides=True)
-        self.loop = Loop()
+    def __init__(self, kind: str, placement: Placement | None = None) -> None:
+        self.loop, values, words = placement or Placement(Loop(), {}, [])
+        super().__init__(kind, cli_args=words, automatically_declare_parameters_from_overrides=True)
         self.loop.nodes.append(self)
         shipped = read_yaml(share_path("config/avatar.yaml"))
         given = Unfiled(f"the parameters of {kind}")
         overrides: dict[str, Any] = self.get_parameters_by_prefix("")
         given.update({name: each.value for name, each in overrides.items()})
+        given.update({name: value for name, value in values.items() if value != ""})
         known = [name for section in shipped.values() for name in section["ros__parameters"]]
         check_keys(given, [*known, "use_sim_time", "start_type_description_service"])
         self.values: dict[str, Any] = {}
@@ -53,14 +64,6 @@ class AvatarNode(Node):
             raise InputError(f"no {name} is given: add --ros-args -p {name}:=PATH")
         return path
 
-    def values_of(self, message: JointState, names: Sequence[str]) -> Floats | None:
-        """The positions in the order of `names`, or None if nobody is in view."""
-        given = dict(zip(map(str.lower, message.name), message.position, strict=False))
-        if message.name and (missing := [name for name in names if name not in given]):
-            self.warn(f"the tracks lack the channel {missing[0]!r}, so they are ignored")
-        values = np.array([given.get(name, np.nan) for name in names])
-        return values if np.isfinite(values).all() else None
-
     def warn(self, message: str) -> None:
         """Log a fault that may come with every message, now and then."""
         self.get_logger().warning(message, throttle_duration_sec=10.0)
@@ -78,6 +81,30 @@ class AvatarNode(Node):
         """Called once at the end."""
 
 
+class TrackReader:
+    """Reads one topic of tracks by the rules of a track file."""
+
+    def __init__(self, node: AvatarNode, names: Sequence[str]) -> None:
+        self._node, self._names, self._codes = node, names, CodeDetector(names)
+
+    def read(self, message: JointState) -> Floats | None:
+        """The positions in the order of the names, or NaN if nobody is in view.
+
+        It is None for a message that lacks a value or has a code for one, and is to be left out.
+        """
+        given = dict(zip(map(str.lower, message.name), message.position, strict=False))
+        values = np.array([given.get(name, np.nan) for name in self._names])
+        if not message.name:
+            return values
+        if missing := [name for name in self._names if name not in given]:
+            self._node.warn(f"the tracks lack the channel {missing[0]!r}, so they are ignored")
+        elif self._codes.is_whole(values):
+            return values
+        else:
+            self._node.warn("left out tracks with NaN, or with a code such as -9999, for a value")
+        return None
+
+
 def state_message(
     seconds: float, names: Sequence[str] = (), values: Any = (), speeds: Any = ()
 ) -> JointState:
@@ -88,12 +115,12 @@ def state_message(
     return message
 
 
+def spin(loop: Loop) -> None:
+    """Run until a signal comes. Ending between callbacks leaves no bag or model half updated."""
+    on_ending_signal(loop.stop)
+    loop.run()
+
+
 def run_avatar_node(make: Callable[[], AvatarNode]) -> int:
     """The `main` of one node."""
-
-    def work(node: AvatarNode) -> None:
-        # Ending between callbacks leaves no bag or model half updated.
-        on_ending_signal(node.loop.stop)
-        node.loop.run()
-
-    return run_plain(make, work)
+    return run_plain(make, lambda node: spin(node.loop))

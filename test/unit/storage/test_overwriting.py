@@ -16,7 +16,7 @@ from storage_samples import RELEASED, flat, record, scene, snapshot, value, writ
 
 from behavior_pomdp.arl.files.models import DEMO_KIND, load_reactions, save_reactions
 from behavior_pomdp.arl.files.tracks import Tracks, read_tracks, write_tracks
-from behavior_pomdp.arl.generated.pair_show import side_by_side
+from behavior_pomdp.arl.playback import side_by_side
 from behavior_pomdp.cli.main import main
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 from behavior_pomdp.storage.media.signatures import looks_like_avatar, sign_video

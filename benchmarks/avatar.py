@@ -1,9 +1,12 @@
-"""The avatar in a closed loop from generated video, and the blob tracker on real video."""
+"""The avatar in a closed loop from generated video, and on real video of pairs."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from behavior_pomdp.arl.evaluation import Split, avatar_errors, perform
+from behavior_pomdp.arl.figure import HANDS, HIP, SHOULDERS, torso_length
+from behavior_pomdp.arl.files.videos import KEYPOINT_CHANNELS, track_videos
 from behavior_pomdp.arl.generated import pair_faces, pair_show
 from behavior_pomdp.arl.generated.pair import ANSWERS, RATE, play, shuffled
 from behavior_pomdp.arl.generated.pair_trials import CHANNELS, film, judge, swapped
@@ -11,10 +14,14 @@ from behavior_pomdp.arl.learning import learn
 from behavior_pomdp.arl.model import ReactionModel
 from behavior_pomdp.arl.perception.blob_tracker import BlobTracker
 from behavior_pomdp.arl.reactor import Reactor
+from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.storage.media.clips import read_clip
 from benchmarks.rows import Row, show
-from support.recordings import RECORDINGS
+from support.recordings import RECORDINGS, present
+
+# No setting was chosen on these.
+TEST_SEQUENCES = ("seq4_", "seq8_", "seq14_", "seq18_")
 
 
 def measure() -> list[Row]:
@@ -27,7 +34,8 @@ def measure() -> list[Row]:
         *long_run(model, each=135),
         *crossing_hands(each=30),
         Row("generated faces: right answers", f"{right} of {len(answers)}"),
-        *(_real_video() if RECORDINGS.is_dir() else ()),
+        *(_real_blobs() if present("arm-gestures") else ()),
+        *(_real_pairs() if present("pair-videos") else ()),
     ]
 
 
@@ -76,7 +84,7 @@ def _travel(blobs: Floats) -> float:
     return float(np.linalg.norm(np.diff(places, axis=0), axis=2).mean() * RATE)
 
 
-def _real_video() -> Iterator[Row]:
+def _real_blobs() -> Iterator[Row]:
     """The clips have no labels. In each, the head stays put and the hands keep to their sides."""
     for person, dress in (("p1", "black T-shirt"), ("p2", "skin-coloured shirt")):
         sound = []
@@ -90,6 +98,63 @@ def _real_video() -> Iterator[Row]:
             sound += list(steady & small & (left[:, 0] > head[:, 0]) & (right[:, 0] < head[:, 0]))
         work = f"real arm gestures, {dress}: frames with a steady head between the hands"
         yield Row(work, f"{np.mean(sound):.0%} of {len(sound)}")
+
+
+def _real_pairs() -> Iterator[Row]:
+    """UT-Interaction. It has no labels, but in a handshake or a push nobody changes sides."""
+    clips = sorted((RECORDINGS / "pair-videos").glob("*/*.avi"))
+    tracks = {clip: track_videos([clip]) for clip in clips}
+    recordings = {clip: (each.times, each.values) for clip, each in tracks.items()}
+    for label, aside in (("set aside", True), ("tuned on", False)):
+        sound = [
+            _unswapped_share(recordings[clip], max(time for time, _ in read_clip(clip))) > 0.7
+            for clip in clips
+            if clip.parent.name in ("handshake", "push")
+            and clip.name.startswith(TEST_SEQUENCES) == aside
+        ]
+        work = f"real handshakes and pushes, {label}: both on their own sides for 70% of the clip"
+        yield Row(work, f"{sum(sound)} of {len(sound)}", "", "80%", bool(np.mean(sound) >= 0.8))
+    test = [clip for clip in clips if clip.name.startswith(TEST_SEQUENCES)]
+    training = [recordings[clip] for clip in clips if clip not in test]
+    model = learn(KEYPOINT_CHANNELS, training, forecasts=False)
+    handshakes = [recordings[clip] for clip in test if clip.parent.name == "handshake"]
+    for person in "ab":
+        for label, takes in (("clips", map(recordings.get, test)), ("handshakes", handshakes)):
+            errors = avatar_errors(model, Split(training, list(takes)), person)
+            work = f"real {label} set aside, playing {person}: RMS error × 1000"
+            ours, still = 1e3 * errors["arl"], 1e3 * errors["still"]
+            yield Row(work, f"{ours:.1f}", f"still {still:.1f}", "lower", ours < still)
+        true, ours, unasked = np.mean(
+            [reaching(model, each, person) for each in handshakes], axis=0
+        )
+        work = f"those handshakes, playing {person}: reach towards an offered hand, in torsos"
+        yield Row(work, f"{ours:.2f}", f"the person {true:.2f}; with no offer {unasked:.2f}")
+
+
+def _unswapped_share(recording: Recording, seconds: float) -> float:
+    a, b = recording[1].reshape(len(recording[0]), 2, -1, 2)[:, :, HIP, 0].T
+    return float((a < b).sum() / RATE / seconds)
+
+
+def reaching(model: ReactionModel, recording: Recording, plays: str) -> Floats:
+    """How much further forward a hand is than at first, while the partner's is furthest out.
+
+    For the person, for the avatar, and for the avatar if the partner keeps their first pose.
+    """
+
+    def forward(values: Floats, side: int) -> Floats:
+        poses = values.reshape(len(values), -1, 2)
+        ahead = side * (poses[:, HANDS, 0] - poses[:, SHOULDERS, 0].mean(axis=1, keepdims=True))
+        return ahead.max(axis=1) / np.median([torso_length(pose) for pose in poses])
+
+    times, values = recording
+    truth, played = perform(model, recording, plays)
+    _, unasked = perform(model, (times, np.tile(values[0], (len(times), 1))), plays)
+    side = 1 if plays == "a" else -1
+    own, partner = np.split(truth, 2, axis=1)[::side]
+    offer = forward(partner, -side)
+    reaches = np.array([forward(each, side) for each in (own, played, unasked)])
+    return reaches[:, offer > 0.75 * offer.max()].mean(axis=1) - reaches[0, 0]
 
 
 if __name__ == "__main__":

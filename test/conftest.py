@@ -1,9 +1,15 @@
+from itertools import chain
+
+import numpy as np
 import pytest
 
 from behavior_pomdp.arl.files.models import save_reactions
 from behavior_pomdp.arl.generated import pair_show
 from behavior_pomdp.arl.learning import learn
+from behavior_pomdp.cli.main import main
+from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.sim.training_bag import write_training_bag
+from behavior_pomdp.storage.media.video_writer import writing_video
 from support.recordings import RECORDINGS
 
 
@@ -58,4 +64,24 @@ def avatar():
 def avatar_file(avatar, tmp_path_factory):
     path = tmp_path_factory.mktemp("avatar") / "avatar.npz"
     save_reactions(avatar, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def pair_video(tmp_path_factory):
+    """Two generated operators side by side: a points to their left, and b to their right."""
+    path = tmp_path_factory.mktemp("pair") / "pair.mp4"
+    with writing_video(path) as video:
+        a, b = (GeneratedOperator(person=person) for person in (0, 1))
+        takes = chain(a.take("left"), a.idle(3)), chain(b.idle(1), b.take("right"), b.idle(1))
+        for (time, left), (_, right) in zip(*takes, strict=False):
+            video.add(time, np.hstack([left, right]))
+    return path
+
+
+@pytest.fixture(scope="session")
+def keypoint_model(pair_video):
+    """The file that `arl train` makes of that video."""
+    path = pair_video.with_name("keypoints.npz")
+    assert main(["arl", "train", str(pair_video), "-o", str(path)]) == 0
     return path

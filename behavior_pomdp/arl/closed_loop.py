@@ -9,7 +9,8 @@ from behavior_pomdp.arl.series import Series
 from behavior_pomdp.arl.target import LAGS, Cues, Target
 from behavior_pomdp.arrays import Floats
 
-_PULLS = (0.1, 0.2, 0.4, 0.8)
+_PULLS = (0.03, 0.25, 0.8)
+"""The weakest stops a slow drift, and leaves a clap its size."""
 _MARGIN = 1.1
 """A weaker pull must win by this factor in squared error, as new people lead a player astray."""
 _EPISODE_STEPS, _MOST_EPISODES = 90, 60
@@ -48,8 +49,8 @@ def roll_out(player: Predictor, target: Target, episodes: Floats, bounds: Floats
     for step in range(1, episodes.shape[1]):
         ages = np.full(len(episodes), float(step))
         x, carried = player.inputs(windows, ages - 1)
-        moved = windows[:, 0, own] + carried + player.mean(x)
         cues = Cues(episodes[:, 0], episodes[:, np.maximum(step - LAGS, 0)], ages)
-        played[:, step, own] = np.clip(target.attract(moved, cues), *bounds[:, own])
+        moved = target.steer(windows[:, 0, own], carried + player.mean(x), cues)
+        played[:, step, own] = np.clip(moved, *bounds[:, own])
         windows = np.concatenate([played[:, step, None], windows[:, :-1]], axis=1)
     return played[:, :, own]

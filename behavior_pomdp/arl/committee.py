@@ -26,8 +26,8 @@ _NOISE_FLOOR = 0.1
 """As a share of the mean variance that the linear fit leaves."""
 _FOLDS = 8
 """Each member holds out one of these, to know when to stop."""
-_LEAST_GAIN = 0.005
-"""Nats a pair. A likelihood that gains less in an iteration has stopped rising."""
+_LEAST_GAIN = 0.002
+"""Nats a predicted value. A likelihood that gains less in an iteration has stopped rising."""
 _SEED_POINTS = 1000
 _LEAST_SHARE = 0.02
 _EXAMPLES_FOR_THREADS = 6000
@@ -112,7 +112,9 @@ def _fit_member(
     held = folds == present[seed % len(present)]
     seen = x[~held], y[~held]
     start = fit_experts(prior, *seen, shares[~held])
-    fit = fit_conditional(*seen, start, prior, sizes.iterations, _LEAST_GAIN, (x[held], y[held]))
+    fit = fit_conditional(
+        *seen, start, prior, sizes.iterations, _LEAST_GAIN * y.shape[1], (x[held], y[held])
+    )
     # One more iteration takes in the pairs that were held out.
     return replace(fit, mixture=fit_conditional(x, y, fit.mixture, prior, 1).mixture)
 

@@ -18,7 +18,7 @@ from behavior_pomdp.arl.selection import FEWEST_MEMBERS, Effort, choose_memory, 
 from behavior_pomdp.arl.series import Recording, Series, usual_interval
 from behavior_pomdp.arl.slips import without_leaps, without_spikes
 from behavior_pomdp.arl.target import Target
-from behavior_pomdp.arl.target_fitting import choose_target, fit_target
+from behavior_pomdp.arl.target_fitting import choose_symmetries, fit_target
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.errors import TrainingError
 from behavior_pomdp.limits import TRACK_CHANNELS, check_limit
@@ -108,16 +108,16 @@ class _Trainer:
             if not players:  # The avatar is usually b, and a is alike enough to share the choice.
                 effort = replace(self.effort, members=FEWEST_MEMBERS, folds=1)
                 sizes = choose_sizes(examples, question, _PLAYER_SIZES, effort)
-                settings = choose_target(series, self.channels, person)
+                symmetries = choose_symmetries(series, self.channels, person)
             unseen = series.folds(_TRIAL_FOLDS) == _TRIAL_FOLDS - 1
             seen, brief = examples.only(~unseen[examples.rows]), replace(sizes, iterations=1)
             pull = choose_pull(
                 fit_predictor(seen, question, brief, FEWEST_MEMBERS)[0],
-                fit_target(series.only(~unseen), self.channels, person, settings)[0],
+                fit_target(series.only(~unseen), self.channels, person, symmetries)[0],
                 series.only(unseen),
                 _bounds(series),
             )
-            target, _ = fit_target(series, self.channels, person, settings)
+            target, _ = fit_target(series, self.channels, person, symmetries)
             targets[person] = replace(target, pull=pull)
             name = f"play {person}"
             players[person] = self._fit(name, examples, question, sizes, FEWEST_MEMBERS, pull)

@@ -105,9 +105,8 @@ class Reactor:
         return Answer(now[self._own], now[self._other] + change, change)
 
     def _move(self, pose: Floats, cues: Cues) -> Floats:
-        pose = pose + self._change(self.plays, self._reaction)
-        if target := self.model.targets.get(self.plays):
-            pose = target.attract(pose[None], cues)[0]
+        step, target = self._change(self.plays, self._reaction), self.model.targets.get(self.plays)
+        pose = target.steer(pose[None], step[None], cues)[0] if target else pose + step
         return np.clip(pose, *self.model.bounds[:, self._own])
 
     def _remember(self, frame: Floats) -> None:

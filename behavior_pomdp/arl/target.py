@@ -16,7 +16,7 @@ LAGS = np.array([0, 2, 6, 15])
 """Steps back at which the partner is looked at."""
 
 _LAG_WEIGHTS = np.array([[2.0], [1.0], [0.5]])
-_ONSET_STEPS = 15.0
+_ONSET_STEPS = 6.0
 _AGE_WEIGHT = 2.0
 _NOVEL_PULL = 0.2
 """The least pull where the partner does something wholly new, and the target is the stance."""
@@ -43,9 +43,9 @@ class Encoder:
     mirror: bool
     """Whether scenes are mirrored so that a starts on the left."""
     retention: float
-    """The share of the start that is remembered after a step. The rest goes over to `rest`."""
+    """The share of the start that is still remembered a step later."""
     rest: Floats
-    """(c,)."""
+    """(c,) the usual frame, which takes the start's place as that fades."""
 
     def encode(self, cues: Cues) -> tuple[Floats, Floats, Floats]:
         """(n, d) z, the person's (n, k) stance, and the (n, k) factors on the regression."""
@@ -101,7 +101,8 @@ class Target:
         novelty = np.clip(nearest / self.radius - 1, 0, 1)
         return stance + (1 - novelty) * factors * (similarities @ self.weights), novelty
 
-    def attract(self, poses: Floats, cues: Cues) -> Floats:
-        """The avatar's (n, k) poses, after the pull."""
+    def steer(self, poses: Floats, steps: Floats, cues: Cues) -> Floats:
+        """The avatar's next (n, k) poses: the player's steps, as far as trusted, then the pull."""
         targets, novelty = self.predict(cues)
+        poses = poses + (1 - novelty) * steps
         return poses + np.maximum(self.pull, _NOVEL_PULL * novelty) * (targets - poses)

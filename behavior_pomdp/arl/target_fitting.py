@@ -1,6 +1,6 @@
 """Fitting the target pose by kernel ridge regression, with its settings cross-validated."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,72 +11,52 @@ from behavior_pomdp.arrays import Floats, Integers
 
 _EXAMPLES, _CENTRES, _FOLDS = 8000, 500, 4
 _RIDGES = (0.3, 1.0, 3.0, 10.0)
-_WIDTH = 1.5
+_WIDTH = 1.0
 """Of the kernel, in RMS distances of the inputs from their mean."""
 _LATE_STARTS, _LONGEST_AGE = 0.3, 150
 """The share of examples that start in the middle of a take, and up to how many steps before."""
-_RETENTION = 0.95
+_IDLE = 0.2
+"""The share of examples in which a take's first frame, if calm, just lasts. Clips that are cut to
+one action each would otherwise teach the avatar to act by the clock."""
+_CALM = 25
+"""The percentile of the movement over the next steps, under which a frame is calm."""
+_RETENTION = 0.98
 _WORTHWHILE = 0.99
 _FAMILIAR = 99
 """The percentile of held-out distances that is still familiar."""
 
 
-@dataclass(frozen=True)
-class TargetSettings:
-    """What held-out data choose."""
-
-    symmetries: tuple[str, ...] = ()
-    retention: float = _RETENTION
-
-
-def cues_at(series: Series, rows: Integers, starts: Integers) -> Cues:
-    """What an avatar that joined at the rows `starts` knows at `rows`."""
-    ages = series.times[rows] - series.times[starts]
-    return Cues(series.values[starts], series.read(rows, -np.minimum(LAGS, ages[:, None])), ages)
-
-
-def ridge_weights(design: Floats, y: Floats, prior: Floats) -> Floats:
-    """(m, k) W that minimises |design W − y|² + tr Wᵀ prior W."""
-    return np.linalg.solve(design.T @ design + prior + 1e-4 * np.eye(len(prior)), design.T @ y)
-
-
-def choose_target(series: Series, channels: Channels, person: str) -> TargetSettings:
-    """Take each change of the settings that lowers the cross-validated error."""
-    best = TargetSettings()
-    error = fit_target(series, channels, person, best)[1]
-    for more in ((), ("mirror",), ("people",), ("mirror", "people"), ("hands",)):
-        added = [name for name in more if name not in best.symmetries and channels.allows(name)]
-        rival = TargetSettings((*best.symmetries, *added), best.retention if more else 1.0)
-        if rival != best:
-            _, rival_error = fit_target(series, channels, person, rival)
-            if rival_error < _WORTHWHILE * error:
-                best, error = rival, rival_error
+def choose_symmetries(series: Series, channels: Channels, person: str) -> tuple[str, ...]:
+    """Those whose copies lower the cross-validated error."""
+    best: tuple[str, ...] = ()
+    errors = {best: fit_target(series, channels, person, best)[1]}
+    # People who always keep their sides can change places only in a mirror.
+    for more in (("mirror",), ("people",), ("mirror", "people"), ("hands",)):
+        rival = tuple(filter(channels.allows, dict.fromkeys(best + more)))
+        if rival not in errors:
+            errors[rival] = fit_target(series, channels, person, rival)[1]
+            best = rival if errors[rival] < _WORTHWHILE * errors[best] else best
     return best
 
 
 def fit_target(
-    series: Series, channels: Channels, person: str, settings: TargetSettings
+    series: Series, channels: Channels, person: str, symmetries: tuple[str, ...]
 ) -> tuple[Target, float]:
     """The target, and its mean squared error on stretches of time predicted from the rest."""
-    rng, views = np.random.default_rng(0), channels.views(settings.symmetries)
-    count, own = len(series.times), channels.of(person)
-    # Every view has the same rows and starts, so that settings are compared on equal terms.
-    rows = np.resize(rng.permutation(count), min(2 * count, _EXAMPLES))
-    late = np.maximum(rows - rng.integers(_LONGEST_AGE, size=len(rows)), series.first[rows])
-    starts = np.where(rng.random(len(rows)) < _LATE_STARTS, late, series.first[rows])
-    cues = cues_at(series, rows, starts)
+    views, own = channels.views(symmetries), channels.of(person)
+    rows, cues = _draw_moments(series)
     frames = np.concatenate([cues.start[:, None], cues.recent], axis=1)
     plain = views[0].turn(frames)[0]
-    mixed = np.stack([view.turn(frames)[0] for view in views])
-    mixed = mixed[np.arange(len(rows)) % len(views), np.arange(len(rows))]
+    for number, view in enumerate(views):
+        frames[number :: len(views)] = view.turn(frames[number :: len(views)])[0]
     rest = np.median(plain[:, 1], axis=0)
-    encoder = Encoder(channels, person, "mirror" in settings.symmetries, settings.retention, rest)
+    encoder = Encoder(channels, person, "mirror" in symmetries, _RETENTION, rest)
 
     def pairs(frames: Floats) -> tuple[Floats, Floats, Floats]:
         z, stance, onset = encoder.encode(Cues(frames[:, 0], frames[:, 1:], cues.ages))
         return z.astype(np.float32), frames[:, 1, own] - stance, onset[:, :1].astype(np.float32)
 
-    (z, y, onset), (test_z, test_y, _) = pairs(mixed), pairs(plain)
+    (z, y, onset), (test_z, test_y, _) = pairs(frames), pairs(plain)
     width = _WIDTH * float(np.sqrt(z.var(axis=0).sum())) or 1.0
     centres, folds = z[:_CENTRES], series.folds(_FOLDS)[rows]
     design, test = kernel(z, centres, width), kernel(test_z, centres, width)
@@ -87,9 +67,9 @@ def fit_target(
         x, tried = design[np.ix_(~held, known)], test[np.ix_(held, known)]
         nearest.append(tried.max(axis=1))
         for number, ridge in enumerate(_RIDGES):
-            weights = ridge_weights(x, y[~held], ridge * prior[np.ix_(known, known)])
+            weights = _ridge_weights(x, y[~held], ridge * prior[np.ix_(known, known)])
             errors[number] += np.sum((onset[held] * (tried @ weights) - test_y[held]) ** 2)
-    weights = ridge_weights(design, y, _RIDGES[errors.argmin()] * prior)
+    weights = _ridge_weights(design, y, _RIDGES[errors.argmin()] * prior)
     radius = np.percentile(-width * np.log(np.concatenate(nearest) + 1e-30), _FAMILIAR)
     target = Target(encoder, centres.astype(float), width, weights, float(radius) + 1e-6)
     return target, float(errors.min() / y.size)
@@ -103,5 +83,26 @@ def adapt_target(target: Target, design: Floats, offsets: Floats) -> Target:
     prior = _RIDGES[1] * kernel(target.centres, target.centres, target.width)
     # The centres stand in for the training data, each asking for no change.
     prior += prior @ prior
-    change = ridge_weights(design, offsets - design @ target.weights, prior)
+    change = _ridge_weights(design, offsets - design @ target.weights, prior)
     return replace(target, weights=target.weights + change)
+
+
+def _draw_moments(series: Series) -> tuple[Integers, Cues]:
+    """Rows, and what an avatar knows there. They are the same for any symmetries compared."""
+    rng, count = np.random.default_rng(0), len(series.times)
+    rows = np.resize(rng.permutation(count), min(2 * count, _EXAMPLES))
+    firsts = series.first[rows]
+    late = np.maximum(rows - rng.integers(_LONGEST_AGE, size=len(rows)), firsts)
+    starts = np.where(rng.random(len(rows)) < _LATE_STARTS, late, firsts)
+    travel = np.linalg.norm(series.read(np.arange(count), LAGS[2:3])[:, 0] - series.values, axis=1)
+    idle = (travel[firsts] < np.percentile(travel, _CALM)) & (rng.random(len(rows)) < _IDLE)
+    rows[idle] = starts[idle] = firsts[idle]
+    ages = series.times[rows] - series.times[starts]
+    recent = series.read(rows, -np.minimum(LAGS, ages[:, None]))
+    ages[idle] = rng.uniform(_LONGEST_AGE / 5, _LONGEST_AGE, idle.sum())
+    return rows, Cues(series.values[starts], recent, ages)
+
+
+def _ridge_weights(design: Floats, y: Floats, prior: Floats) -> Floats:
+    """(m, k) W that minimises |design W − y|² + tr Wᵀ prior W."""
+    return np.linalg.solve(design.T @ design + prior + 1e-4 * np.eye(len(prior)), design.T @ y)

@@ -8,12 +8,14 @@ from geometry_msgs.msg import Point
 from sensor_msgs.msg import JointState
 from visualization_msgs.msg import Marker, MarkerArray
 
-from behavior_pomdp.arl.channels import BLOB_PARTS
+from behavior_pomdp.arl.channels import BLOB_PARTS, KEYPOINT_PARTS
+from behavior_pomdp.arl.figure import ARM_JOINTS
 from behavior_pomdp.arl.files.models import load_reactions, load_skin
 from behavior_pomdp.arl.files.recordings import read_recording
 from behavior_pomdp.arl.generated.pair import name_gesture, play
 from behavior_pomdp.arl.generated.pair_camera import PairCamera
 from behavior_pomdp.nodes.support.avatar_base import state_message
+from behavior_pomdp.sim.operator import GeneratedOperator
 
 SCENE = play(["scare"], 12)
 
@@ -107,3 +109,52 @@ def test_a_wrong_parameter_is_refused_in_one_line(rig, avatar_file):
     for node, cause in zip(nodes, faults.values(), strict=True):
         assert node.wait(60) == 1
         assert cause in node.output and "Traceback" not in node.output
+
+
+def test_codes_in_live_tracks_are_left_out(rig, avatar_file):
+    reactor = rig.start_node("reactor", "-p", f"model:={avatar_file}", "-p", "feedback:=true")
+    expected, tracks = rig.record(JointState, "a/prediction"), rig.publisher(JointState, "a/tracks")
+    sent = []
+
+    def send():
+        blobs = SCENE.a[len(sent) % 30].copy()
+        if len(sent) % 5 == 4:
+            blobs[5] = -9999
+        sent.append(blobs)
+        tracks.publish(state_message(len(sent) / 15, BLOB_PARTS, blobs))
+        return len(expected) > 40
+
+    rig.wait(send, "predictions")
+    assert np.abs([each.position for each in expected]).max() < 1
+    assert "-9999" in reactor.output
+
+
+def test_arl_run_plays_from_keypoints_and_publishes_the_arms(rig, keypoint_model):
+    process = rig.command("arl", "run", "--model", keypoint_model, "--view", "none")
+    tracks, arms = rig.record(JointState, "a/tracks"), rig.record(JointState, "a/joint_states")
+    answers, figures = rig.record(JointState, "b/joint_states"), rig.record(MarkerArray, "b/figure")
+    camera, operator = rig.camera("a/image_raw"), GeneratedOperator()
+
+    def points():
+        for time, picture in operator.take("left"):
+            seen = len(tracks)
+            camera.send(time + 1, picture)
+            tracks.wait(lambda: len(tracks) > seen, 0.3)  # noqa: B023
+        return arms and max(each.position[0] for each in arms) > 1
+
+    rig.wait(points, "the left shoulder to turn")
+    assert tuple(next(each.name for each in tracks if each.name)) == KEYPOINT_PARTS
+    assert max(each.position[2] for each in arms) < 0.7
+    rig.wait(lambda: answers and figures, "the avatar")
+    assert tuple(answers[0].name) == ARM_JOINTS
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 0
+
+
+def test_arl_run_keeps_blobs_for_a_blob_model_and_follows_the_namespace(rig, avatar_file):
+    words = "--model", avatar_file, "--view", "none", "--ros-args", "-r", "__ns:=/room"
+    rig.command("arl", "run", *words)
+    tracks, arms = (rig.record(JointState, f"/room/{t}") for t in ("a/tracks", "b/joint_states"))
+    camera, picture = rig.camera("/room/a/image_raw"), PairCamera(0).picture(SCENE.a[0])
+    rig.wait(lambda: camera.send(len(tracks) / 15, picture) or (tracks and arms), "both figures")
+    assert tuple(tracks[0].name) == BLOB_PARTS

@@ -97,7 +97,8 @@ def load_reactions(path: Path) -> ReactionModel:
             if not (target.width > 0 < target.radius and 0 <= target.pull <= 1):
                 raise ValueError("a target's width, radius or pull is out of range")
             cues = Cues(window[:, 0], window[:, LAGS], np.ones(1))
-            target.attract(window[:, 0, channels.of(person)], cues)
+            pose = window[:, 0, channels.of(person)]
+            target.steer(pose, pose, cues)
     return model
 
 

@@ -106,3 +106,20 @@ def test_cem_beats_joint_em_on_the_papers_four_clusters():
 def test_cem_beats_joint_em_on_real_tracks(recordings, folder):
     for em, cem in likelihoods(*read_recordings([recordings / folder])).values():
         assert cem > em
+
+
+def test_it_stops_where_the_held_out_likelihood_peaks():
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(460, 2))
+    y = np.abs(x[:, :1]) + 0.3 * rng.normal(size=(len(x), 1))
+    start = ConditionalMixture.conditioning(random_joint(rng, 3, 8), 2)
+    problem = x[:60], y[:60], start, Prior(start, 0.01, 0.1, 1.0)
+    fit = fit_conditional(*problem, 200, 0.0, (x[60:], y[60:]))
+    steps = len(fit.objectives) - 1
+    scores = [
+        fit_conditional(*problem, count, -np.inf).mixture.log_likelihood(x[60:], y[60:]).mean()
+        for count in range(steps + 2)
+    ]
+    assert (fit.outcome, np.argmax(scores)) == ("held-out peak", steps)
+    assert steps > 2 and fit.held_out == pytest.approx(scores[:-1])
+    assert fit.mixture.log_likelihood(x[60:], y[60:]).mean() == pytest.approx(max(scores))

@@ -46,6 +46,8 @@ class Encoder:
     """The share of the start that is still remembered a step later."""
     rest: Floats
     """(c,) the usual frame, which takes the start's place as that fades."""
+    bounds: Floats
+    """(2, c) the least and the greatest value in training."""
 
     def encode(self, cues: Cues) -> tuple[Floats, Floats, Floats]:
         """(n, d) z, the person's (n, k) stance, and the (n, k) factors on the regression."""
@@ -57,11 +59,14 @@ class Encoder:
         frames[:, 1:, own] = stance[:, None]
         poses = frames @ channels.from_head
         moves = (poses[:, 1:2, other] - poses[:, 2:, other]) * _LAG_WEIGHTS
+        # Somebody who stands where nobody did in training is not doing anything new.
+        heads = channels.heads
+        poses[:, :, heads] = np.clip(poses[:, :, heads], *self.bounds[:, heads])
         parts = [
             poses[:, 1],
             (poses[:, 1] - poses[:, 0])[:, other],
             moves.reshape(len(moves), -1),
-            frames[:, :2] @ channels.apart,
+            poses[:, :2] @ channels.apart,
             _AGE_WEIGHT * onset,
         ]
         return np.concatenate(parts, axis=1), stance * signs[:, own], onset * signs[:, own]

@@ -50,7 +50,8 @@ def fit_target(
     for number, view in enumerate(views):
         frames[number :: len(views)] = view.turn(frames[number :: len(views)])[0]
     rest = np.median(plain[:, 1], axis=0)
-    encoder = Encoder(channels, person, "mirror" in symmetries, _RETENTION, rest)
+    bounds = np.array([frames.min(axis=(0, 1)), frames.max(axis=(0, 1))])
+    encoder = Encoder(channels, person, "mirror" in symmetries, _RETENTION, rest, bounds)
 
     def pairs(frames: Floats) -> tuple[Floats, Floats, Floats]:
         z, stance, onset = encoder.encode(Cues(frames[:, 0], frames[:, 1:], cues.ages))

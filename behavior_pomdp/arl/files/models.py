@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 REACTION_VERSION = 1
 _REACTIONS, _SKIN = "reaction model", "skin colour"
-_ENCODER = ("mirror", "retention", "rest")
+_ENCODER = ("mirror", "retention", "rest", "bounds")
 _TARGET = ("centres", "width", "weights", "radius", "pull")
 
 REACTION_KIND, SKIN_KIND = archive_kind(_REACTIONS), archive_kind(_SKIN)

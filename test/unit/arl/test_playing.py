@@ -9,7 +9,8 @@ from behavior_pomdp.arl.closed_loop import roll_out
 from behavior_pomdp.arl.evaluation import Split, avatar_errors, perform
 from behavior_pomdp.arl.files.models import load_reactions, save_reactions
 from behavior_pomdp.arl.files.recordings import read_recordings
-from behavior_pomdp.arl.generated.pair import play
+from behavior_pomdp.arl.generated.pair import ANSWERS, play
+from behavior_pomdp.arl.generated.pair_trials import judge
 from behavior_pomdp.arl.learning import learn
 from behavior_pomdp.arl.reactor import Reactor
 from benchmarks.arl import SBU_TEST_PAIRS
@@ -41,6 +42,12 @@ def test_it_stays_near_rest_while_the_partner_does_something_unheard_of(avatar):
         return np.abs([reactor.step(seen).avatar - rest for seen in upside_down]).max()
 
     assert farthest(avatar) < 0.5 * farthest(replace(avatar, targets={}))
+
+
+def test_a_partner_who_stands_somewhere_new_is_still_answered(avatar):
+    scene, reactor = play([*ANSWERS], 6), Reactor(avatar)
+    played = [reactor.step(seen).avatar for seen in scene.a + np.tile([0.35, 0, 0, 0, 0], 3)]
+    assert judge(scene, np.array(played)) == [True] * 4
 
 
 def test_a_second_person_moves_the_target_too(avatar):

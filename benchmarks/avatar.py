@@ -1,6 +1,7 @@
 """The avatar in a closed loop from generated video, and on real video of pairs."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -114,20 +115,24 @@ def _real_pairs() -> Iterator[Row]:
         ]
         work = f"real handshakes and pushes, {label}: both on their own sides for 70% of the clip"
         yield Row(work, f"{sum(sound)} of {len(sound)}", "", "80%", bool(np.mean(sound) >= 0.8))
-    test = [clip for clip in clips if clip.name.startswith(TEST_SEQUENCES)]
-    training = [recordings[clip] for clip in clips if clip not in test]
+    for label, kinds in (("handshakes and pushes", ("handshake", "push")), ("all five", None)):
+        taught = {c: each for c, each in recordings.items() if not kinds or c.parent.name in kinds}
+        yield from _real_playing(f"trained on real {label}", taught)
+
+
+def _real_playing(label: str, recordings: dict[Path, Recording]) -> Iterator[Row]:
+    test = {clip: each for clip, each in recordings.items() if clip.name.startswith(TEST_SEQUENCES)}
+    training = [each for clip, each in recordings.items() if clip not in test]
     model = learn(KEYPOINT_CHANNELS, training, forecasts=False)
-    handshakes = [recordings[clip] for clip in test if clip.parent.name == "handshake"]
+    handshakes = [each for clip, each in test.items() if clip.parent.name == "handshake"]
     for person in "ab":
-        for label, takes in (("clips", map(recordings.get, test)), ("handshakes", handshakes)):
-            errors = avatar_errors(model, Split(training, list(takes)), person)
-            work = f"real {label} set aside, playing {person}: RMS error × 1000"
+        for name, takes in (("clips", [*test.values()]), ("handshakes", handshakes)):
+            errors = avatar_errors(model, Split(training, takes), person)
+            work = f"{label}, playing {person} in {len(takes)} {name} set aside: RMS error × 1000"
             ours, still = 1e3 * errors["arl"], 1e3 * errors["still"]
             yield Row(work, f"{ours:.1f}", f"still {still:.1f}", "lower", ours < still)
-        true, ours, unasked = np.mean(
-            [reaching(model, each, person) for each in handshakes], axis=0
-        )
-        work = f"those handshakes, playing {person}: reach towards an offered hand, in torsos"
+        true, ours, unasked = np.mean([reaching(model, each, person) for each in handshakes], 0)
+        work = "its reach towards the offered hand in those, in torso lengths"
         yield Row(work, f"{ours:.2f}", f"the person {true:.2f}; with no offer {unasked:.2f}")
 
 

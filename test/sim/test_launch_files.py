@@ -83,3 +83,10 @@ def test_replay_plays_only_into_its_namespace(commands):
 def test_teaching_passes_its_actions_whole(commands):
     (teach,) = commands("teach", model="m.npz", actions="left, right", source="0")
     assert "teach --output=m.npz --camera=0 --actions left right --ros-args" in teach
+
+
+def test_the_avatar_starts_the_tracker_that_its_model_needs(commands, avatar_file):
+    started = " ".join(commands("avatar", model=str(avatar_file), namespace="room"))
+    assert "blob_tracker" in started and "keypoint_tracker" not in started
+    assert "tracks:=/room/avatar" in started and "a/keypoint_image:=a/blob_image" in started
+    assert " ".join(commands("avatar", mode="training", bag="games")).count("keypoint_tracker") == 2

@@ -29,7 +29,10 @@ def track_videos(paths: Sequence[Path], read: Callable[[Path], Pictures] = read_
     """Keypoints while both people are in view. Two videos must have begun at the same moment."""
     if len(paths) == 1:
         times, values = track_pair(read(paths[0]))
-        fault = f"{paths[0]} never shows two people at once: film both from head to hips"
+        fault = (
+            f"{paths[0]} never shows two people at once: film both from head to hips, "
+            "or give `arl track` one video of each"
+        )
     else:
         times, values = merge_streams(*(_track_one(read(path), path) for path in paths))
         fault = f"{paths[0]} and {paths[1]} never show their people at the same time"

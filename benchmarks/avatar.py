@@ -115,7 +115,10 @@ def _real_pairs() -> Iterator[Row]:
         ]
         work = f"real handshakes and pushes, {label}: both on their own sides for 70% of the clip"
         yield Row(work, f"{sum(sound)} of {len(sound)}", "", "80%", bool(np.mean(sound) >= 0.8))
-    for label, kinds in (("handshakes and pushes", ("handshake", "push")), ("all five", None)):
+    for label, kinds in (
+        ("handshakes and pushes", ("handshake", "push")),
+        ("clips of all kinds", ()),
+    ):
         taught = {c: each for c, each in recordings.items() if not kinds or c.parent.name in kinds}
         yield from _real_playing(f"trained on real {label}", taught)
 

@@ -17,6 +17,8 @@ from behavior_pomdp.storage.overwrite import pattern_kind
 Pictures = Iterable[tuple[float, Picture]]
 
 KEYPOINT_CHANNELS = tuple(f"{person}_{part}" for person in PEOPLE for part in KEYPOINT_PARTS)
+_FEWEST_ROWS = 8
+"""Half a second. For less, one person may be tracked twice."""
 SPELLING = "{:+.5f}"
 """The sign tells the tracks of a video, which can be made again, from a user's own."""
 TRACKED_KIND = pattern_kind(
@@ -36,7 +38,7 @@ def track_videos(paths: Sequence[Path], read: Callable[[Path], Pictures] = read_
     else:
         times, values = merge_streams(*(_track_one(read(path), path) for path in paths))
         fault = f"{paths[0]} and {paths[1]} never show their people at the same time"
-    if len(times) < 2:
+    if len(times) < _FEWEST_ROWS:
         raise NoPairError(fault)
     return Tracks(times.round(6), KEYPOINT_CHANNELS, values)
 

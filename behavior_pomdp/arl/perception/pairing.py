@@ -4,12 +4,14 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
-from behavior_pomdp.arl.figure import HIP, torso_length
+from behavior_pomdp.arl.figure import HIP, to_pixels, torso_length
 from behavior_pomdp.arl.perception.keypoints import PoseTracker
 from behavior_pomdp.arl.series import Recording
 from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.vision.sampling import to_grey
 
 Tracklet = dict[float, Floats]
 """The (8, 2) poses of one identity, by time."""
@@ -17,6 +19,10 @@ Tracklet = dict[float, Floats]
 _GOLDEN_RATIO = 0.618034
 _LOOKS, _FIRST_LOOKS = 3, 12
 """Places beside a lone person at which to look for their partner, in a picture and in the first."""
+_ROWS, _CHANGE, _MEAN_GAIN = 120, 12, 0.05
+"""Of the thumbnail in which movement is sought, and the grey levels that count as a change."""
+_ALIVE = 0.15
+"""The picture changes at more than this share of a person's keypoints, even as they stand."""
 # Standard deviations of what changes while somebody is lost, in torso lengths and seconds.
 _SIDEWAYS, _WALKING, _UPWARDS, _LOG_SIZE = 0.4, 1.0, 0.3, 0.2
 _SAME = 12.0
@@ -25,7 +31,8 @@ _SAME = 12.0
 
 def track_pair(pictures: Iterable[tuple[float, Picture]]) -> Recording:
     """(n,) times at which both are in view, and (n, 32) keypoints. The first starts on the left."""
-    tracker = PoseTracker()
+    tracker, motion = PoseTracker(), _Motion()
+    changes = defaultdict(list)
     tracklets: dict[int, Tracklet] = defaultdict(dict)
     # Steps of the golden ratio spread any number of looks evenly over the width.
     places = (count * _GOLDEN_RATIO % 1 for count in itertools.count(1))
@@ -34,9 +41,35 @@ def track_pair(pictures: Iterable[tuple[float, Picture]]) -> Recording:
             # One look goes on when two are in view, since one of them may be a passer-by.
             looks = 1 if len(tracker.poses) > 1 else _LOOKS if tracklets else _FIRST_LOOKS
             tracker.step(picture, time, itertools.islice(places, looks))
+            motion.step(picture)
             for identity, pose in tracker.poses.items():
                 tracklets[identity][time] = pose
-    return pair_up(list(tracklets.values()))
+                changes[identity].append(motion.share(pose))
+    # The landmark network also takes furniture for a person, and then keeps following it.
+    return pair_up([each for key, each in tracklets.items() if np.mean(changes[key]) > _ALIVE])
+
+
+class _Motion:
+    """Where a picture differs from the running mean of those before it."""
+
+    def __init__(self) -> None:
+        self._mean = np.zeros(0)
+        self._changed = np.zeros((1, 1), np.uint8)
+
+    def step(self, picture: Picture) -> None:
+        size = max(picture.shape[1] * _ROWS // len(picture), 1), _ROWS
+        grey = cv2.resize(to_grey(picture), size, interpolation=cv2.INTER_AREA).astype(float)
+        mean = self._mean if self._mean.shape == grey.shape else grey
+        changed = (np.abs(grey - mean) > _CHANGE).astype(np.uint8)
+        self._changed = np.asarray(cv2.dilate(changed, np.ones((5, 5))), np.uint8)
+        self._mean = mean + _MEAN_GAIN * (grey - mean)
+
+    def share(self, pose: Floats) -> float:
+        """Of the keypoints, at which it has changed."""
+        x, y = to_pixels(pose, self._changed).astype(int).T
+        return float(
+            self._changed[y.clip(0, _ROWS - 1), x.clip(0, self._changed.shape[1] - 1)].mean()
+        )
 
 
 def pair_up(tracklets: list[Tracklet]) -> Recording:

@@ -98,6 +98,11 @@ def test_a_real_partner_whose_face_is_not_detected_is_tracked(recordings, tmp_pa
     assert (a < b).all()
 
 
+def test_real_furniture_is_no_partner(recordings, tmp_path, capsys):
+    assert arl("track", recordings / "body-commands/left/s8_4m.avi", "-o", tmp_path / "t.csv") == 1
+    assert "never shows two people" in capsys.readouterr().err
+
+
 def test_play_draws_figures_or_curves_and_replaces_only_its_own_video(
     keypoint_model, pair_video, echo_model, tmp_path, capsys
 ):

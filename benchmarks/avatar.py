@@ -1,12 +1,14 @@
 """The avatar in a closed loop from generated video, and on real video of pairs."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from behavior_pomdp.arl.evaluation import Split, avatar_errors, perform
 from behavior_pomdp.arl.figure import HANDS, HIP, SHOULDERS, torso_length
+from behavior_pomdp.arl.files.tracks import NoPairError
 from behavior_pomdp.arl.files.videos import KEYPOINT_CHANNELS, track_videos
 from behavior_pomdp.arl.generated import pair_faces, pair_show
 from behavior_pomdp.arl.generated.pair import ANSWERS, RATE, play, shuffled
@@ -104,11 +106,18 @@ def _real_blobs() -> Iterator[Row]:
 def _real_pairs() -> Iterator[Row]:
     """UT-Interaction. It has no labels, but in a handshake or a push nobody changes sides."""
     clips = sorted((RECORDINGS / "pair-videos").glob("*/*.avi"))
-    tracks = {clip: track_videos([clip]) for clip in clips}
-    recordings = {clip: (each.times, each.values) for clip, each in tracks.items()}
+    recordings = {}
+    for clip in clips:
+        with suppress(NoPairError):
+            tracks = track_videos([clip])
+            recordings[clip] = tracks.times, tracks.values
+    yield Row(
+        "real clips of pairs in which the pair is found", f"{len(recordings)} of {len(clips)}"
+    )
     for label, aside in (("set aside", True), ("tuned on", False)):
         sound = [
-            _unswapped_share(recordings[clip], max(time for time, _ in read_clip(clip))) > 0.7
+            clip in recordings
+            and _unswapped_share(recordings[clip], max(time for time, _ in read_clip(clip))) > 0.7
             for clip in clips
             if clip.parent.name in ("handshake", "push")
             and clip.name.startswith(TEST_SEQUENCES) == aside

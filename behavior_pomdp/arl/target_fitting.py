@@ -22,8 +22,8 @@ _CALM = 25
 """The percentile of the movement over the next steps, under which a frame is calm."""
 _RETENTION = 0.98
 _WORTHWHILE = 0.99
-_FAMILIAR = 99
-"""The percentile of held-out distances that is still familiar."""
+_FAMILIAR = 95
+"""The percentile of held-out distances that is still familiar. A tracker's slips lie beyond."""
 
 
 def choose_symmetries(series: Series, channels: Channels, person: str) -> tuple[str, ...]:

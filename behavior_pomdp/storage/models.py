@@ -22,6 +22,7 @@ from behavior_pomdp.model import GestureModel, TakeNote
 from behavior_pomdp.storage.archive import load_archive, save_archive
 from behavior_pomdp.storage.model_header import KIND, VERSION, model_file
 from behavior_pomdp.storage.model_migration import from_format_1
+from behavior_pomdp.vision.constants import compiled_constants
 from behavior_pomdp.vision.settings import AUTO, BodySettings, VisionSettings
 
 _CHANNEL = ("trust", "outliers", "near_width", "near_outliers")
@@ -54,6 +55,7 @@ def _pack(model: GestureModel) -> tuple[dict[str, Any], dict[str, Any]]:
     task, learned = packing.pack(model.behaviour)
     header = {
         "vision": asdict(model.vision),
+        "constants": compiled_constants(model.vision.front_end),
         "mirrored": model.mirrored,
         "camera_mirrored": model.camera_mirrored,
         "pace": asdict(repertoire.pace),
@@ -89,6 +91,8 @@ def _unpack(header: Mapping[str, Any], arrays: Mapping[str, Any]) -> GestureMode
         **{**stored, "box": tuple(stored["box"]), "body": BodySettings(**stored["body"])}
     )
     _require(vision.front_end != AUTO, "the front end")
+    for name, value in compiled_constants(vision.front_end).items():
+        _require(header["constants"].get(name, value) == value, f"the constant {name}")
     behaviour = packing.unpack(header["behaviour"], arrays)
     repertoire = _repertoire(header, arrays, vision)
     _require(set(repertoire.owners) == set(range(behaviour.display_count)), "displays")

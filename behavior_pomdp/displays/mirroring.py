@@ -10,8 +10,9 @@ import numpy as np
 from behavior_pomdp.arrays import Flags, Floats
 
 _SIDES = re.compile("left|right", re.IGNORECASE)
-_ALIKE = 1.5
-"""Two takes are alike up to this multiple of the usual squared distance within an action."""
+_ALIKE, _CONFUSABLE = 1.5, 4.0
+"""Multiples of the usual squared distance within an action, up to which two takes are the same
+gesture, and up to which one might be taken for the other."""
 
 
 @dataclass(frozen=True)
@@ -42,24 +43,25 @@ def handedness(
     spreads = within.min(axis=1)
     usual = np.median(spreads[np.isfinite(spreads)]) if np.isfinite(spreads).any() else 0.3
 
-    nearest, rivals = {}, {}
+    nearest, likeness = {}, {}
     for name in set(labels) - {""}:
         own = labels == name
         (other, votes), *_ = Counter(labels[crossed[own].argmin(axis=1)]).most_common(1)
         nearest[name] = other if 2 * votes > own.sum() else ""
-        if nearest[name] not in (name, ""):
-            there, here = (
-                np.median(d[own][:, labels == other].min(axis=1)) for d in (crossed, direct)
-            )
-            # If they are alike without the mirror too, it is not the side that tells them apart.
-            if _SIDES.search(name) or (there < _ALIKE * usual and here > _ALIKE * there):
-                rivals[name] = other
+        there, here = (np.median(d[own][:, labels == other].min(axis=1)) for d in (crossed, direct))
+        # If two are alike without the mirror too, it is not the side that tells them apart.
+        sided = nearest[name] not in (name, "") and here > _ALIKE * there
+        likeness[name] = there / usual if sided else np.inf
 
     meanings, flipped = {}, np.zeros(len(labels), bool)
     for name, other in nearest.items():
-        if rivals.get(rivals.get(name, "")) == name:
+        pair = other != name and nearest.get(other) == name
+        named = _SIDES.search(name)
+        if pair and (
+            max(likeness[name], likeness[other]) < _ALIKE or (named and _SIDES.search(other))
+        ):
             meanings[str(name)] = str(other)
-        elif name not in rivals and not _SIDES.search(name) and (either_hand or other == name):
+        elif not named and likeness[name] > _CONFUSABLE and (either_hand or other == name):
             meanings[str(name)] = str(name)
             own = labels == name
             flipped[own] = _aligned(straight[own] - mirrored[own])

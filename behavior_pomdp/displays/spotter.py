@@ -67,7 +67,8 @@ class Spotter:
         self.showing = reached.copy()
         """(states, displays) P(the present movement is the display | state).
 
-        From the last phase of the onset, that is the chance of reaching the hold: s = Σ_j A(state, j) · s_j.
+        Late in the onset and in the stroke, that is the chance of reaching the hold:
+        s = Σ_j A(state, j) · s_j.
         """
         _, steps = self.transitions(np.zeros((displays + 1, displays)))
         stroke = self._phases[:, STROKE:HOLD]

@@ -91,6 +91,12 @@ class Person:
         self.skeleton = self.skeleton._replace(places=self.skeleton.places + movement.shifts)
         self.crop = Crop(self.crop.centre + complex(movement.shifts[0]), self.crop.up)
 
+    def rescale(self, factor: float) -> None:
+        """The camera has changed its resolution. They must be seen again."""
+        places, span = factor * self.skeleton.places, factor * self.skeleton.span
+        self.skeleton = self.skeleton._replace(places=places, span=span)
+        self.crop, self.hidden = Crop(factor * self.crop.centre, factor * self.crop.up), True
+
     def miss(self, at_once: bool) -> None:
         """The network did not find them. It may try once more, unless it found somebody else."""
         self.hidden, self._missed = self.hidden or self._missed or at_once, True

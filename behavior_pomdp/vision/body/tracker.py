@@ -59,10 +59,13 @@ class BodyTracker:
         """
         check_picture(picture)
         interval, period = time - self._scene.time, self._settings.body.period
-        fresh = picture.shape != self._shape or not 0 <= interval < MEMORY
-        if fresh:
-            self.reset()
-            self._shape, self._search, interval = picture.shape, Search(picture.shape), 0.0
+        fresh = not 0 <= interval < MEMORY
+        if fresh or picture.shape[:2] != self._shape:
+            if fresh:
+                self.reset()
+            for person in self._people:
+                person.rescale(picture.shape[1] / self._shape[1])
+            self._shape, self._search, interval = picture.shape[:2], Search(picture.shape), 0.0
         elif scene := self.skip(time):
             return scene
         self._due = max(self._due, time - 0.25 * period) + period

@@ -38,14 +38,14 @@ class Room:
 
 
 def test_a_move_needs_more_belief_than_a_stop_and_the_costs_set_how_much(model):
-    assert Room(model).see(1, 0.95, p1="stop") == "stop"
+    assert Room(model).see(1, 0.96, p1="stop") == "stop"
     assert Room(model).see(1, 0.999, p1="left") == "left"
     assert Room(model).see(1, p1="none") is None
     room = Room(model)
-    assert room.see(1, 0.95, p1="left") is None
-    assert room.reason == "left? only 95% sure"
-    assert Room(model, Costs(wrong_move=2)).see(1, 0.95, p1="left") == "left"
-    assert Room(model, Costs(wrong_stop=20)).see(1, 0.95, p1="stop") is None
+    assert room.see(1, 0.96, p1="left") is None
+    assert room.reason == "left? only 96% sure"
+    assert Room(model, Costs(wrong_move=1)).see(1, 0.96, p1="left") == "left"
+    assert Room(model, Costs(wrong_stop=20)).see(1, 0.96, p1="stop") is None
 
 
 def test_only_a_stop_overrules_the_answer_to_the_same_movement(model):

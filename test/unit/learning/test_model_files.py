@@ -48,7 +48,7 @@ def test_a_mirroring_camera_is_remembered_without_the_parameter_file(name, live,
 
 
 def test_released_models_still_drive(recordings):
-    for name, clips in (("swipes", "swipes/*/t2[0-4].mp4"), ("arms", "arm-gestures/*/*_1.*")):
+    for name, clips in (("swipes", "swipes/*/t2[0-4].mp4"), ("arms", "arm-gestures/*/*_t1.*")):
         model, paths = (
             api.load_model(recordings / f"released/{name}.npz"),
             sorted(recordings.glob(clips)),

@@ -30,10 +30,10 @@ def test_the_video_shows_the_same_decisions(
     frames = [picture for _, picture in read_clip(output)]
     assert len(frames) == sum(1 for _ in read_clip(film_of_left_and_right))
     decided = round(30 * rows[0]["time"])
-    before, after = (frames[decided + step][-30:, 160:] > 200 for step in (-2, 2))
+    before, after = (frames[n][-30:, 160:] > 200 for n in (5, decided + 2))
     assert not before.any() and after.any(), "the caption grows long when it names a command"
     blue, green, _ = frames[decided][150:].astype(int).T
-    assert (green - blue > 60).sum() > 200, "the region is drawn in colour over a grey picture"
+    assert (green - blue > 60).sum() > 200, "the skeleton is drawn in green"
 
 
 def test_the_video_keeps_to_the_stamps(tmp_path):

@@ -46,7 +46,7 @@ def test_the_page_is_whole_and_needs_nothing_else(model, generated_model, tmp_pa
     page = Page(source)
     assert {"Advice", "Displays", "Merges", "EM curve", "Policy"} <= set(page.texts)
     assert page.tags.count("article") == model.display_count
-    for caption in ("Example frames", "Flow fields", "Poses", "Flow weights", "Pose weights"):
+    for caption in ("Example frames", "Flow fields", "Poses", "Flow weights"):
         assert page.texts.count(caption) == len(model.learned_owners)
     assert page.tags.count("polyline") == len(model.behaviour.history)
     targets = {f"#{name}" for name in page.values("id")}

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from behavior_pomdp.displays.ticks import Pace
 from behavior_pomdp.errors import SetupError
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.vision.body.networks import Crop, Networks
@@ -59,7 +60,7 @@ def test_the_arms_change_places_in_a_mirror():
 def test_a_hand_beyond_the_picture_is_unknown_and_not_lowered():
     features = highest((t, p[:, :215]) for t, p in GeneratedOperator().take("left"))
     assert features.confidence[LEFT_WRIST] < 0.2 < features.confidence[RIGHT_WRIST]
-    assert features.lift > 1
+    assert features.lift > Pace.lifted
 
 
 def test_the_networks_are_called_on_demand(monkeypatch):

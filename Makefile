@@ -25,7 +25,7 @@ $(BIN)/python:
 $(VENV)/installed: CMakeLists.txt package.xml pyproject.toml setup.py requirements.txt \
 		constraints.txt $(wildcard cmake/* msg msg/* srv srv/*) | $(BIN)/python
 	@echo "Installing into $(VENV) and compiling. This takes about two minutes."
-	$(PIP) --editable ".[ros,dev]" $(PINS)
+	$(PIP) --editable ".[ros,ros-test,dev]" $(PINS)
 	$(BIN)/python -m behavior_pomdp.sim.precompile
 	@touch $@
 

@@ -15,12 +15,13 @@
     source: ""              # a camera (0, /dev/video0) or a video file; empty for image_raw
     image_transport: auto   # raw, compressed, or auto: raw unless it is silent
     mirrored: false         # whether this camera mirrors its pictures, as a selfie does
+    field_of_view: 1.08     # from side to side; used until somebody publishes camera_info
 
 /**/policy_executor:
   ros__parameters:
     # What each action does: `linear` is forwards and `angular` is to the left. Add your own
-    # actions by name, as in `wave hello: {angular: 0.1}`. An action that is not here does nothing.
-    # One turn is 0.3 rad, which keeps the operator within a 60-degree picture.
+    # actions by name, as in `wave hello: {angular: 0.1}`. `time` gives one its own
+    # motion_time. `follow` and `come` need no entry; any other action without one does nothing.
     velocities:
       forward: {linear: 0.15}
       backward: {linear: -0.1}
@@ -28,7 +29,12 @@
       right: {angular: -0.15}
       stop: {linear: 0.0, angular: 0.0}
     motion_time: 2.0        # how long one gesture moves the robot
-    extension_time: 1.0     # how long the motion outlasts a gesture that goes on
+    extension_time: 0.6     # how long the motion outlasts a pose that is held
+    follow_distance: 1.5    # what `follow` keeps from the operator, and where `come` stops;
+    come_distance: 1.0      # both are at least 0.7
+    # What an action does in place of a velocity. Each has a `type`, one of `service`, `action` and
+    # `topic`, and perhaps a `message`, as in `dock: {service: dock, type: std_srvs/srv/Trigger}`.
+    calls: {}
 
     # Faster velocities are slowed to these limits. A safety stop ignores the accelerations.
     max_linear: 0.5

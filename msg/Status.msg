@@ -3,10 +3,11 @@
 string STANDING=standing         # ready for a gesture
 string MOVING=moving
 string TURNING_BACK=turning_back # looking for an operator whom a turn took out of view
+string CALLING=calling           # a ROS action that a gesture called is running
 string BLOCKED=blocked           # no gesture can move the robot until `reason` has passed
 
 string state
-string reason        # what blocks the robot, or else why it last stopped
+string reason        # what blocks the robot or holds its motion back, or else why it last stopped
 string action        # the action under way; empty if none
 float64 linear       # commanded speed forwards, m/s
 float64 angular      # commanded turn to the left, rad/s

@@ -10,7 +10,10 @@ from dataclasses import dataclass, replace
 
 from behavior_pomdp.driving import stops
 from behavior_pomdp.driving.health import Health
-from behavior_pomdp.driving.settings import DrivingSettings
+from behavior_pomdp.driving.people import People
+from behavior_pomdp.driving.pursuit import Pursuit
+from behavior_pomdp.driving.settings import COME, FOLLOW, PURSUITS, DrivingSettings
+from behavior_pomdp.driving.turn_guard import TurnGuard
 from behavior_pomdp.driving.velocity import ZERO, Velocity
 
 # A gesture that outlasts a fault seems to begin with the first pictures after it. So the action
@@ -20,6 +23,9 @@ _FRESH_START = 0.3
 _LOST_BY_TURNING = 1.5
 _TURN_BACK_PAUSE = 1.0
 _TURN_BACK_LIMIT = 0.8
+# `follow` and `come` wait this long for an operator who is out of view, s of picture time.
+_RETURN_TIME = 3.0
+_PURSUIT_TIMES = {FOLLOW: math.inf, COME: 60.0}
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,8 @@ class _Motion:
     velocity: Velocity
     begins: float
     ends: float
+    pursuit: Pursuit | None = None
+    """If there is one, it gives the velocity."""
 
 
 class Driver:
@@ -40,6 +48,14 @@ class Driver:
         self.velocity = ZERO
         """The last command."""
         self.last_stop = ""
+        self.operator: int | None = None
+        """The identity of whoever alone may command."""
+        self.people = People(-math.inf, False, ())
+        self.errand = ""
+        """The action whose call is a ROS action that should be running. Any other is cancelled."""
+        self._due_call = ""
+        self._located_at = self._changed_at = self._pursued_at = -math.inf
+        self._turn_guard = TurnGuard()
         self._motion: _Motion | None = None
         self._commanded_at = -math.inf
         self._zeros_until = -math.inf
@@ -65,9 +81,32 @@ class Driver:
         """The action under way, or an empty string."""
         return self._motion.action if self._motion else ""
 
+    def hindrance(self, now: float) -> str:
+        """What holds `follow` or `come` back for the moment, or an empty string."""
+        pursuit, timeout = self._pursuit, self.settings.picture_timeout
+        if not pursuit:
+            return ""
+        if not self.people.find(pursuit.identity) or now - self._located_at > timeout:
+            return stops.OPERATOR_LOST
+        if now - self._changed_at > timeout and pursuit.velocity:
+            return stops.FROZEN
+        return stops.OBSTACLE if self.health.obstructs(pursuit.velocity) else pursuit.remark
+
     def commanding(self, now: float) -> bool:
         """Whether commands are due. Between them there is silence, so others can drive."""
         return self.moving or now < self._zeros_until
+
+    def locate(self, now: float, people: People) -> None:
+        """Note where everybody is. The tracker says so before the picture's belief comes."""
+        self.people, self._located_at = people, now
+        if people.changed:
+            self._changed_at = now
+        if not (motion := self._motion):
+            return
+        if motion.pursuit:
+            self._pursue(now, motion.pursuit)
+        elif self._turn_guard.forbids(people.find(self.operator), motion.velocity.angular):
+            self._end(now, stops.EDGE_OF_VIEW)
 
     def see(
         self,
@@ -102,34 +141,46 @@ class Driver:
         if newly_lost and turned_lately and fault == stops.OPERATOR_LOST:
             self._turn_back(now)
 
-    def obey(self, now: float, action: str, onset: float, continued: bool) -> str:
-        """Act on a gesture that began at picture time `onset`. Returns why not, if it does not."""
+    def obey(
+        self, now: float, action: str, onset: float, continued: bool, served: bool = True
+    ) -> str:
+        """Act on a gesture that began at picture time `onset`. Returns why not, if it does not.
+
+        `served` says whether anybody would answer the action's call.
+        """
         self.check(now)
-        wanted = self.settings.velocities.get(action)
-        fault = self.health.fault(now)
-        if wanted == ZERO:
-            self._slow_down(now, continued)
-        if fault or wanted == ZERO:
+        settings, fault = self.settings, self.health.fault(now)
+        wanted, is_call = settings.velocities.get(action), action in settings.calls
+        # No fault and no age makes a stop unsafe. One that is held spares its own call.
+        busy = self.action or {self.errand, self._due_call} - {"", action}
+        if wanted == ZERO and (busy or self.turning_back or not continued):
+            self._end(now, stops.GESTURE)
+            self.errand = self._due_call = ""
+        if fault or (wanted == ZERO and not is_call):
             return fault
-        if wanted is None:
+        if wanted is None and not is_call and action not in PURSUITS:
             # Other programs act on this answer, so it is given only where a motion could start.
             return stops.NO_VELOCITY if onset >= self._new_since else stops.OLD_GESTURE
         if continued:
-            if self._motion is None or self._motion.action != action:
-                return stops.OLD_GESTURE
-            ends = max(self._motion.ends, now + self.settings.extension_time)
-            self._motion = replace(self._motion, ends=ends)
-            return ""
+            return "" if wanted == ZERO else self._extend(action)
         if not onset >= self._new_since + (_FRESH_START if action == self._cut_short else 0.0):
             return stops.OLD_GESTURE
-        if self.health.obstructs(wanted):
-            # The operator wants something else than what the robot is doing.
-            self.halt(now, stops.OBSTACLE)
-            return stops.OBSTACLE
-        if action != self.action:
-            self._turned = 0.0
-        self._start(now, _Motion(action, wanted, now, now + self.settings.motion_time))
-        return ""
+        if is_call:
+            if self.moving:
+                self._end(now, stops.CALLED)
+            self._due_call = action if served else ""
+            return "" if served else stops.NO_SERVER
+        return self._start_pursuit(now, action) if wanted is None else self._move(now, action)
+
+    def take_call(self, now: float) -> str:
+        """The action whose call is to be made now, once. Our last zeros would fight its motion."""
+        self.check(now)
+        if not self._due_call or self.commanding(now):
+            return ""
+        action, self._due_call, self.last_stop = self._due_call, "", stops.CALLED
+        if self.settings.calls[action].kind == "action":
+            self.errand = action
+        return action
 
     def halt(self, now: float, reason: str) -> None:
         """Stop at once, with no ramp. Only a gesture that begins afterwards moves the robot."""
@@ -137,6 +188,7 @@ class Driver:
             self._zeros_until = now + self.settings.zero_time
         self._cut_short = self.action
         self._motion, self.velocity = None, ZERO
+        self.errand = self._due_call = ""
         self._new_since = math.inf
         self._turned_at = -math.inf
         self.last_stop = reason
@@ -164,14 +216,13 @@ class Driver:
         if not self.velocity:
             # One step of the ramp, however long the robot has stood.
             elapsed = 1 / settings.command_rate
-        if self.velocity.angular and self.action:
+        if self.velocity.angular and self.action and not self._pursuit:
             self._turned += self.velocity.angular * elapsed
             self._turned_at = now
         if self._motion and now >= self._motion.ends:
             self._motion, self.last_stop = None, stops.FINISHED
-        target = self._motion.velocity if self._motion and now >= self._motion.begins else ZERO
         self.velocity = self.velocity.towards(
-            target,
+            self._target(now),
             settings.max_linear_acceleration * elapsed,
             settings.max_angular_acceleration * elapsed,
         )
@@ -186,20 +237,89 @@ class Driver:
 
     def check(self, now: float) -> None:
         """Halt if the robot is moving and should not be."""
+        fault = self.health.fault(now)
+        if fault and self._due_call:
+            self._due_call, self.last_stop = "", fault
         if not self.moving:
             return
-        fault = self.health.fault(now)
-        if self.turning_back and fault == stops.OPERATOR_LOST:
+        if (self.turning_back or self._pursuit) and fault == stops.OPERATOR_LOST:
             fault = ""
         if now - self._commanded_at > self.settings.watchdog_timeout:
             # The watchdog has taken over by now, and its stop must not be undone.
             self.halt(now, stops.EXECUTOR_LATE)
         elif fault:
             self.halt(now, fault)
+        elif self._pursuit:
+            self._hold_back(now, self._pursuit)
         elif self.health.obstructs(self.velocity) or (
             self._motion and self.health.obstructs(self._motion.velocity)
         ):
             self.halt(now, stops.OBSTACLE)
+
+    @property
+    def _pursuit(self) -> Pursuit | None:
+        return self._motion.pursuit if self._motion else None
+
+    def _target(self, now: float) -> Velocity:
+        if not self._motion or now < self._motion.begins:
+            return ZERO
+        if not (pursuit := self._pursuit):
+            return self._motion.velocity
+        hindrance = self.hindrance(now)
+        if hindrance in (stops.OPERATOR_LOST, stops.FROZEN):
+            return ZERO
+        return Velocity(0.0, pursuit.velocity.angular) if hindrance == stops.OBSTACLE else pursuit.velocity
+
+    def _hold_back(self, now: float, pursuit: Pursuit) -> None:
+        """Stop with no ramp, but keep the pursuit: whoever crosses its path is soon gone."""
+        if self.hindrance(now) in (stops.OPERATOR_LOST, stops.FROZEN):
+            self.velocity = ZERO
+        elif pursuit.too_near or self.health.obstructs(self.velocity):
+            self.velocity = Velocity(angular=self.velocity.angular)
+        if max(self.people.time, self._picture_time) - self._pursued_at > _RETURN_TIME:
+            self.halt(now, stops.OPERATOR_LOST)
+
+    def _pursue(self, now: float, pursuit: Pursuit) -> None:
+        if person := self.people.find(pursuit.identity):
+            self._pursued_at = self.people.time
+            pursuit.step(self.people.time, person, self.health.echoes)
+            if pursuit.arrived:
+                self._end(now, pursuit.remark or stops.ARRIVED)
+
+    def _start_pursuit(self, now: float, action: str) -> str:
+        if not (person := self.people.find(self.operator)):
+            return stops.NO_BODY
+        pursuit = Pursuit(self.settings, action, person.identity)
+        ends = now + self.settings.times.get(action, _PURSUIT_TIMES[action])
+        self._start(now, _Motion(action, ZERO, now, ends, pursuit))
+        self._turned_at = -math.inf
+        self._pursue(now, pursuit)
+        return ""
+
+    def _move(self, now: float, action: str) -> str:
+        settings, wanted = self.settings, self.settings.velocities[action]
+        # In both cases the operator wants something else than what the robot is doing.
+        if self.health.obstructs(wanted):
+            self.halt(now, stops.OBSTACLE)
+            return stops.OBSTACLE
+        rate = wanted.within(settings.max_linear, settings.max_angular).angular
+        if self._turn_guard.forbids(self.people.find(self.operator), rate):
+            self._end(now, stops.EDGE_OF_VIEW)
+            return stops.EDGE_OF_VIEW
+        if action != self.action:
+            self._turned = 0.0
+        ends = now + settings.times.get(action, settings.motion_time)
+        self._start(now, _Motion(action, wanted, now, ends))
+        return ""
+
+    def _extend(self, action: str) -> str:
+        """A pose that is held keeps its motion going, for as long as the pictures are alive."""
+        if self._motion is None or self._motion.action != action:
+            return stops.OLD_GESTURE
+        if not self._pursuit:
+            ends = max(self._motion.ends, self._changed_at + self.settings.extension_time)
+            self._motion = replace(self._motion, ends=ends)
+        return ""
 
     def _start(self, now: float, motion: _Motion) -> None:
         settings = self.settings
@@ -207,13 +327,13 @@ class Driver:
             self._commanded_at = now
         allowed = motion.velocity.within(settings.max_linear, settings.max_angular)
         self._motion = replace(motion, velocity=allowed)
+        self.errand = self._due_call = ""
 
-    def _slow_down(self, now: float, continued: bool) -> None:
-        """Obey a gesture that means stop. No fault and no age makes that unsafe."""
-        if self.moving or not continued:
-            self._motion, self.last_stop = None, stops.GESTURE
-            self._turned_at = -math.inf
-            self._zeros_until = now + self.settings.zero_time
+    def _end(self, now: float, reason: str) -> None:
+        """End the motion with a ramp, as nothing is wrong."""
+        self._motion, self.last_stop = None, reason
+        self._turned_at = -math.inf
+        self._zeros_until = now + self.settings.zero_time
 
     def _turn_back(self, now: float) -> None:
         """Undo the last turn slowly, after a pause, in case it took the operator out of view."""

@@ -2,8 +2,12 @@
 
 import math
 
+import numpy as np
+
+from behavior_pomdp.arrays import Places
 from behavior_pomdp.driving import stops
 from behavior_pomdp.driving.delay import DelayMeter
+from behavior_pomdp.driving.obstacles import Scan, obstruction
 from behavior_pomdp.driving.settings import DrivingSettings
 from behavior_pomdp.driving.velocity import Velocity
 
@@ -27,8 +31,17 @@ class Health:
         self.has_scanner = settings.scan_topic not in ("", "auto")
         self.ahead = self.behind = stops.NO_SCAN
         """What the scan shows in the way; empty if nothing."""
+        self.echoes: Places = np.zeros(0, complex)
+        """(n,) of the newest scan, as x + iy in m."""
         self.unanswered_since = -math.inf
         """When the oldest heartbeat went out that the watchdog has not answered; inf if none."""
+
+    def note_scan(self, now: float, scan: Scan) -> None:
+        """Take in a new scan."""
+        self.has_scanner, self.scan_at = True, now
+        self.ahead = obstruction(scan, self.settings)
+        self.behind = obstruction(scan, self.settings, backwards=True)
+        self.echoes = scan.echoes(self.settings.footprint_radius)
 
     def fault(self, now: float) -> str:
         """The gravest reason not to move, or an empty string."""

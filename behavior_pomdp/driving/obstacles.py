@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats
+from behavior_pomdp.arrays import Floats, Places
 from behavior_pomdp.driving.settings import DrivingSettings
 
 _LEG_WIDTH = 0.1
@@ -24,6 +24,13 @@ class Scan:
     """(n,) m. As in REP 117, +inf is no echo and −inf is too near. NaN and 0 are failed beams."""
     range_min: float
     range_max: float
+
+    def echoes(self, beyond: float) -> Places:
+        """(n,) the places of the valid returns that are over `beyond` m from the base's origin."""
+        valid = np.isfinite(self.ranges) & np.isfinite(self.bearings)
+        valid &= (self.ranges > max(self.range_min, 0)) & (self.ranges <= self.range_max)
+        places = self.origin + self.ranges[valid] * np.exp(1j * self.bearings[valid])
+        return np.asarray(places[abs(places) > beyond])
 
 
 def obstruction(scan: Scan, settings: DrivingSettings, backwards: bool = False) -> str:

@@ -8,6 +8,22 @@ from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 
 _STANDARD_ACTIONS = ("forward", "backward", "left", "right", "stop")
+FOLLOW, COME = "follow", "come"
+PURSUITS = (FOLLOW, COME)
+NEAREST = 0.7
+"""m. Neither brings the robot nearer to the operator."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """What an action does in place of a velocity."""
+
+    kind: str
+    """service, action or topic."""
+    name: str
+    type: str
+    message: str = ""
+    """YAML."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +31,11 @@ class DrivingSettings:
     """In metres, radians and seconds."""
 
     velocities: Mapping[str, Velocity]
+    times: Mapping[str, float]
+    """Of the actions that have their own, in place of `motion_time`."""
+    calls: Mapping[str, Call]
+    follow_distance: float
+    come_distance: float
     motion_time: float
     extension_time: float
     max_linear: float
@@ -37,10 +58,13 @@ class DrivingSettings:
     turn_back_speed: float
 
     def without_velocity(self, actions: Sequence[str]) -> list[str]:
-        """A model's actions that do nothing. Raises if a velocity seems to misspell one."""
-        for name in self.velocities.keys() - {*actions, *_STANDARD_ACTIONS}:
-            if near := difflib.get_close_matches(name, actions, n=1, cutoff=0.85):
-                raise InputError(
-                    f"`velocities` has {name!r}, which the model lacks: did you mean {near[0]!r}?"
-                )
-        return [action for action in actions if action not in self.velocities and action != "none"]
+        """A model's actions that do nothing. Raises if a setting seems to misspell one."""
+        known = {*actions, *_STANDARD_ACTIONS, *PURSUITS}
+        for key, names in ("velocities", {*self.velocities, *self.times}), ("calls", {*self.calls}):
+            for name in names - known:
+                if near := difflib.get_close_matches(name, actions, n=1, cutoff=0.85):
+                    raise InputError(
+                        f"`{key}` has {name!r}, which the model lacks: did you mean {near[0]!r}?"
+                    )
+        bound = {*self.velocities, *self.calls, *PURSUITS, "none"}
+        return [action for action in actions if action not in bound]

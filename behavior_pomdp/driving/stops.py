@@ -22,3 +22,13 @@ GESTURE = "stop gesture"
 NEW_MODEL = "model swapped"
 NO_VELOCITY = "action has no velocity"
 OLD_GESTURE = "not a new gesture"
+EDGE_OF_VIEW = "turning further would lose the operator"
+ARRIVED = "arrived"
+CALLED = "call made"
+CALL_ENDED = "call ended"
+NO_SERVER = "nobody serves the call"
+NO_BODY = "following needs the operator's body in view"
+
+# These hold `follow` and `come` back, and do not end them.
+LOW_CAMERA = "keeping further off, to see the operator's head"
+FROZEN = "the picture does not change"

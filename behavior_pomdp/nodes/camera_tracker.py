@@ -1,4 +1,4 @@
-"""The first stage as a node: pictures in, `features` out. Pictures go no further."""
+"""The first stage as a node: pictures in, `features` and `people` out. Pictures go no further."""
 
 import time
 from collections import deque
@@ -17,6 +17,7 @@ from behavior_pomdp.nodes.support.debug_view import DebugView
 from behavior_pomdp.nodes.support.host import Host, run_executable
 from behavior_pomdp.nodes.support.image_feed import ImageFeed, rate_of
 from behavior_pomdp.nodes.support.messages import image_message, seconds
+from behavior_pomdp.nodes.support.locator import Locator
 from behavior_pomdp.nodes.support.stage import FEATURES, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_tracker
 from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey
@@ -33,6 +34,7 @@ class CameraTracker(StageNode):
         super().__init__(FEATURES, host)
         self._capture = Capture(self.values["source"]) if self.values["source"] else None
         self._feed: ImageFeed | None = None
+        self._locator = Locator(self)
         self._view = DebugView(self, self.values["mirrored"])
         self._diagnostics = Diagnostics(self)
         self._arrivals: deque[float] = deque(maxlen=1000)
@@ -61,6 +63,7 @@ class CameraTracker(StageNode):
         if self._feed:
             self._feed.poll()
         self._view.poll()
+        self._locator.poll()
         now = time.monotonic()
         while self._arrivals and self._arrivals[0] < now - _WINDOW:
             self._arrivals.popleft()
@@ -97,11 +100,16 @@ class CameraTracker(StageNode):
             return
         decode = decode_grey if self.model.vision.grey else decode_colour
         try:
-            scene = self._tracker.skip(stamp) or self._tracker.step(decode(message), stamp)
+            scene = self._tracker.skip(stamp) or self._step(decode(message), stamp)
         except InputError as error:
             self._refuse("undecodable", str(error))
         else:
+            self._locator.frame = message.header.frame_id
             self._pass_on(scene, lambda: decode_colour(message))
+
+    def _step(self, picture: Picture, stamp: float) -> Scene:
+        self._locator.note(picture)
+        return self._tracker.step(picture, stamp)
 
     def _time_of_receipt(self) -> float:
         # Simulated time is zero until there is a clock.
@@ -110,7 +118,7 @@ class CameraTracker(StageNode):
     def _on_capture(self) -> None:
         if self._capture and (newest := self._capture.take()):
             stamp, picture = newest[0] + time.time() - time.monotonic(), newest[1]
-            self._pass_on(self._tracker.step(picture, stamp), lambda: picture)
+            self._pass_on(self._step(picture, stamp), lambda: picture)
             if self._pictures.get_subscription_count():
                 self._pictures.publish(image_message(picture, stamp))
 
@@ -122,6 +130,7 @@ class CameraTracker(StageNode):
         self._stamp, self._refusal = scene.time, ""
         self._counts["pictures"] += 1
         self._arrivals.append(time.monotonic())
+        self._locator.send(scene, self.model)
         self.send(scene, self.fingerprint)
         self._view.show(colour, scene, self.model)
 

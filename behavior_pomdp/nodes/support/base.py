@@ -14,7 +14,7 @@ from rclpy.parameter import Parameter
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.support.host import Host
-from behavior_pomdp.nodes.support.parameters import velocities_of
+from behavior_pomdp.nodes.support.parameters import BINDINGS
 from behavior_pomdp.nodes.support.spinning import PolledNode
 
 if TYPE_CHECKING:
@@ -46,31 +46,35 @@ class HostedNode(PolledNode):
         for name, value in self.values.items():
             if name == "use_sim_time":
                 self.set_parameters([Parameter(name, value=value)])
-            elif not isinstance(value, Velocity):
+            elif name.partition(".")[0] not in BINDINGS:
                 descriptor = ParameterDescriptor(read_only=name not in changeable)
                 self.declare_parameter(name, value, descriptor)
-        self.add_on_set_parameters_callback(_refuse_velocities)
-        self.declare_velocities(self.values)
+        self.add_on_set_parameters_callback(_refuse_bindings)
+        self.declare_bindings(self.values)
 
-    def declare_velocities(self, values: Mapping[str, Any]) -> None:
-        """Have `ros2 param` show the velocities among `values`, in place of any earlier ones."""
+    def declare_bindings(self, values: Mapping[str, Any]) -> None:
+        """Have `ros2 param` show the velocities and calls in `values`, and no earlier ones."""
         # A parameter that is declared read-only could never be replaced.
-        self.remove_on_set_parameters_callback(_refuse_velocities)
-        for name in self.get_parameters_by_prefix("velocities"):
-            self.undeclare_parameter(f"velocities.{name}")
-        for action, velocity in velocities_of(values).items():
-            for part, speed in vars(velocity).items():
-                self.declare_parameter(f"velocities.{action}.{part}", speed)
-        self.add_on_set_parameters_callback(_refuse_velocities)
+        self.remove_on_set_parameters_callback(_refuse_bindings)
+        for group in BINDINGS:
+            for name in self.get_parameters_by_prefix(group):
+                self.undeclare_parameter(f"{group}.{name}")
+        for name, value in values.items():
+            if isinstance(value, Velocity):
+                for part, speed in vars(value).items():
+                    self.declare_parameter(f"{name}.{part}", speed)
+            elif name.partition(".")[0] in BINDINGS and value:
+                self.declare_parameter(name, value)
+        self.add_on_set_parameters_callback(_refuse_bindings)
 
     def clocks(self) -> list[float]:
         """What a sensor may be stamping by: the wall clock, and simulated time once it runs, s."""
         return [each for each in (time.time(), self.get_clock().now().nanoseconds * 1e-9) if each]
 
 
-def _refuse_velocities(changes: list[Parameter]) -> SetParametersResult:
-    if any(change.name.startswith("velocities.") for change in changes):
-        reason = "velocities are read-only: change their file, and call swap_model"
+def _refuse_bindings(changes: list[Parameter]) -> SetParametersResult:
+    if any(change.name.partition(".")[0] in BINDINGS for change in changes):
+        reason = "velocities and calls are read-only: change their file, and call swap_model"
         return SetParametersResult(successful=False, reason=reason)
     return SetParametersResult(successful=True)
 

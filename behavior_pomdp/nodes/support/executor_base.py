@@ -29,6 +29,7 @@ _IDLE_PERIOD = 0.25
 """s between statuses while no commands are due."""
 # A fault is logged once it has stopped the robot or has lasted this long, s.
 _WORTH_A_WARNING = 5.0
+_ORDINARY = (stops.FINISHED, stops.GESTURE, stops.SHUTDOWN, stops.ARRIVED, stops.CALLED)
 _DETAILS = {
     stops.LATE_PICTURES: ("pictures",),
     stops.LATE_SCANS: ("scans",),
@@ -45,9 +46,8 @@ class ExecutorNode(HostedNode):
         self.driver = Driver(driving_settings(self.values))
         self.fingerprint = ""
         """Of the model that decides, if one does."""
-        self.operator: int | None = None
         self.held_back = ""
-        """For the status: who alone may command, and why a movement was not obeyed."""
+        """For the status: why a movement was not obeyed."""
         self.facts: dict[str, object] = {}
         """A subclass's additions to the diagnostics."""
         self.guarded = not self.driver.settings.require_watchdog
@@ -78,9 +78,9 @@ class ExecutorNode(HostedNode):
                 once=True,
             )
 
-    def obey(self, action: str, onset: float, continued: bool = False) -> str:
+    def obey(self, action: str, onset: float, continued: bool = False, served: bool = True) -> str:
         """As `Driver.obey`, and send the first command at once."""
-        refusal = self.driver.obey(time.monotonic(), action, onset, continued)
+        refusal = self.driver.obey(time.monotonic(), action, onset, continued, served)
         if not continued:
             if not self._commands.is_heard:
                 self._follow_subscribers()
@@ -108,6 +108,9 @@ class ExecutorNode(HostedNode):
     def announce_action(self, action: str) -> None:
         """Tell any recorder what the next answer on training/feedback is about."""
         self._actions.publish(String(data=action))
+
+    def after_command(self, now: float) -> None:
+        """Called once each status, and any command with it, has gone out."""
 
     def poll(self) -> None:
         self._claim.poll()
@@ -149,8 +152,12 @@ class ExecutorNode(HostedNode):
     def _state(self, now: float) -> tuple[str, str]:
         driver = self.driver
         fault = driver.health.fault(now)
+        if (hindrance := driver.hindrance(now)) == stops.OPERATOR_LOST:
+            return Status.BLOCKED, hindrance
         if driver.moving:
-            return Status.TURNING_BACK if driver.turning_back else Status.MOVING, fault
+            return Status.TURNING_BACK if driver.turning_back else Status.MOVING, fault or hindrance
+        if driver.errand:
+            return Status.CALLING, fault
         return (Status.BLOCKED, fault) if fault else (Status.STANDING, driver.last_stop)
 
     def _tick(self) -> None:
@@ -164,7 +171,7 @@ class ExecutorNode(HostedNode):
         self._status = Status(
             state=state,
             reason=reason,
-            action=driver.action,
+            action=driver.action or driver.errand,
             linear=(velocity or ZERO).linear,
             angular=(velocity or ZERO).angular,
             commanding=velocity is not None,
@@ -173,7 +180,7 @@ class ExecutorNode(HostedNode):
             command_topic=self._commands.topic,
             stamped=self._commands.stamped,
             frame_id=self.values["frame_id"],
-            operator_identity=-1 if self.operator is None else self.operator,
+            operator_identity=-1 if driver.operator is None else driver.operator,
             held_back=self.held_back,
         )
         # The watchdog hears first, so that no command is ever unguarded.
@@ -182,8 +189,9 @@ class ExecutorNode(HostedNode):
         if velocity is not None:
             self._commands.send(velocity, self.values["frame_id"])
         restart(self._timer, _IDLE_PERIOD if velocity is None else driver.next_command(now) - now)
-        self.moving_context.publish(driver.moving)
+        self.moving_context.publish(driver.moving or bool(driver.errand))
         self._log_stop(before, now)
+        self.after_command(now)
 
     def _log_stop(self, before: Status, now: float) -> None:
         state, reason = self._status.state, self._status.reason
@@ -191,10 +199,12 @@ class ExecutorNode(HostedNode):
             self._status_since, self._warned = now, False
         stopped = before.state == Status.MOVING != state
         stuck = state == Status.BLOCKED and now - self._status_since > _WORTH_A_WARNING
-        ordinary = reason in (stops.FINISHED, stops.GESTURE, stops.SHUTDOWN)
-        if (stopped or stuck) and not ordinary and not self._warned:
+        if (stopped or stuck) and reason not in _ORDINARY and not self._warned:
             self._warned = True
             self.get_logger().warning(f"stopped: {self.explain(reason)}")
+        elif state == Status.MOVING and reason and reason != before.reason:
+            words = f"{self._status.action}: {self.explain(reason)}"
+            self.get_logger().warning(words, throttle_duration_sec=_WORTH_A_WARNING)
 
     def _follow_subscribers(self) -> None:
         """Take the type that the subscribers take, or else say why they will hear nothing."""

@@ -12,11 +12,13 @@ from behavior_pomdp import msg
 from behavior_pomdp.arrays import Picture
 from behavior_pomdp.decision.belief import Belief, SubjectBelief
 from behavior_pomdp.displays.recognizer import Evidence, SubjectEvidence
+from behavior_pomdp.driving.people import People, Person
 from behavior_pomdp.vision.features import Features, Scene
 
-_NESTED = {Scene: Features, Evidence: SubjectEvidence, Belief: SubjectBelief}
+_NESTED = {Scene: Features, Evidence: SubjectEvidence, Belief: SubjectBelief, People: Person}
 _SUBJECT_MESSAGES = {
     Features: msg.Subject,
+    Person: msg.Person,
     SubjectEvidence: msg.SubjectEvidence,
     SubjectBelief: msg.SubjectBelief,
 }
@@ -27,7 +29,7 @@ def to_message(value: Any, message_type: Any, **extra: Any) -> Any:
     message = message_type(**extra)
     for name in message.get_fields_and_field_types().keys() - extra.keys():
         if name == "header":
-            _set_stamp(message.header, value.time)
+            stamped(message, value.time)
             continue
         content = getattr(value, name)
         if name == "subjects":
@@ -59,8 +61,12 @@ def from_message(message: Any, value_type: Any) -> Any:
     return value_type(**contents)
 
 
-def _set_stamp(header: Any, time: float) -> None:
+def stamped(message: Any, time: float, frame: str = "") -> Any:
+    """The message, with `time` in seconds and `frame` in its header."""
+    header = message.header
     header.stamp.sec, header.stamp.nanosec = divmod(round(time * 1e9), 10**9)
+    header.frame_id = frame
+    return message
 
 
 def seconds(stamp: Any) -> float:
@@ -78,7 +84,7 @@ def image_message(picture: Picture, time: float) -> Image:
     height, width = picture.shape[:2]
     encoding = "mono8" if picture.ndim == 2 else "bgr8"
     message = Image(height=height, width=width, encoding=encoding, step=picture.size // height)
-    _set_stamp(message.header, time)
+    stamped(message, time)
     # Given any other sequence, rclpy checks the bytes one by one.
     message.data = array.array("B", picture.tobytes())
     return message

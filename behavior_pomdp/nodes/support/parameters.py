@@ -5,6 +5,7 @@ that is silently ignored is a hazard.
 """
 
 import difflib
+import json
 import logging
 import math
 import re
@@ -16,7 +17,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from behavior_pomdp.driving.settings import DrivingSettings
+import yaml
+
+from behavior_pomdp.driving.settings import NEAREST, PURSUITS, Call, DrivingSettings
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.resources import share_path
@@ -35,13 +38,20 @@ _CHOICES = {
     "command_type": ("auto", "twist", "twist_stamped"),
 }
 _FASTEST_COMMANDS = 200.0
+BINDINGS = ("velocities", "calls")
+"""The parameters that say what each action does."""
+_CALL_KINDS = ("service", "action", "topic")
+_PARTS = {"velocities": ("linear", "angular", "time"), "calls": (*_CALL_KINDS, "type", "message")}
 # Other packages' nodes have parameters of these names too.
 _COMMON_NAMES = {"frame_id", "image_transport", "model", "scan_topic", "source", "use_sim_time"}
 
 
 @dataclass(frozen=True)
 class _Layer:
-    """Values for the nodes that `pattern` names. Velocities are `velocities.ACTION`."""
+    """Values for the nodes that `pattern` names.
+
+    Velocities are `velocities.ACTION`. Times and the parts of calls have their full dotted names.
+    """
 
     pattern: str
     values: dict[str, Any]
@@ -181,7 +191,7 @@ class Parameters:
         if not separator:
             raise section.error(None, "write NAME:=VALUE")
         node, _, name = target.partition(":")
-        if not name or node.startswith("velocities."):
+        if not name or node.startswith(("velocities.", "calls.")):
             node, name = _EVERY_NODE, target
         elif node.rpartition("/")[2] not in NODES:
             raise section.error(None, f"no node is called {node!r}: use {', '.join(NODES)}")
@@ -200,13 +210,15 @@ class Parameters:
             logging.getLogger(__name__).warning(
                 "plan_waiting does nothing: waiting is always planned"
             )
-        values = _take_dotted_velocities(section) if "velocities" in defaults else {}
+        values = _take_dotted(section) if "velocities" in defaults else {}
         for name in section.keys() & everybody.keys() - defaults.keys():
             owner = next(node for node in NODES if name in self._defaults[node])
             raise section.error(name, f"{name!r} belongs to {owner}, not to {kind}")
         for name in check_keys(section, defaults):
             if name == "velocities":
                 values.update(_velocities(section.section(name)))
+            elif name == "calls":
+                values.update(_calls(section.section(name)))
             else:
                 values[name] = _typed(section, name, defaults[name])
         return _Layer(pattern, values, section.where())
@@ -223,12 +235,35 @@ def chosen_nodes(text: str, known: Sequence[str] = NODES) -> list[str]:
 
 def velocities_of(values: Mapping[str, Any]) -> dict[str, Velocity]:
     """The velocities among the executor's values, by action."""
-    return {name.partition(".")[2]: value for name, value in values.items() if "." in name}
+    return {name.partition(".")[2]: v for name, v in values.items() if isinstance(v, Velocity)}
+
+
+def bindings_of(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The `velocities`, `times` and `calls` of DrivingSettings, from the executor's values."""
+    velocities, times, parts = velocities_of(values), {}, dict[str, dict[str, str]]()
+    for name, value in values.items():
+        group, _, rest = name.partition(".")
+        action, _, part = rest.rpartition(".")
+        if group == "calls" and value:
+            parts.setdefault(action, {})[part] = value
+        elif group == "velocities" and not isinstance(value, Velocity):
+            times[action] = value
+    for action in times.keys() - {*velocities, *PURSUITS}:
+        raise InputError(f"give {action!r} a `linear` or an `angular` speed beside its `time`")
+    calls = {}
+    for action, given in parts.items():
+        kinds = [kind for kind in _CALL_KINDS if kind in given]
+        if len(kinds) != 1 or "type" not in given:
+            raise InputError(
+                f"calls.{action} needs a `type`, and exactly one of `service`, `action` and `topic`"
+            )
+        calls[action] = Call(kinds[0], given[kinds[0]], given["type"], given.get("message", ""))
+    return {"velocities": velocities, "times": times, "calls": calls}
 
 
 def driving_settings(values: Mapping[str, Any]) -> DrivingSettings:
     """The executor's values as the driver takes them."""
-    merged = {**values, "velocities": velocities_of(values)}
+    merged = {**values, **bindings_of(values)}
     settings = DrivingSettings(
         **{field.name: merged[field.name] for field in fields(DrivingSettings)}
     )
@@ -281,29 +316,60 @@ def _typed(section: Section, name: str, default: object) -> Any:
                 raise section.error(name, f"{name} is {text!r}: use {' or '.join(_CHOICES[name])}")
         return text
     number = section.number(name)
+    if name in ("follow_distance", "come_distance") and number < NEAREST:
+        raise section.error(name, f"{name} is {number:g}, and it must be at least {NEAREST:g} m")
+    if name == "field_of_view" and number >= math.pi:
+        raise section.error(name, f"{name} is {number:g}: give it in radians, below 3.14")
     if number <= 0:
         raise section.error(name, f"{name} is {number:g}, and it must be above zero")
     return number
 
 
-def _velocities(section: Section) -> dict[str, Velocity]:
-    velocities = {}
+def _velocities(section: Section) -> dict[str, Any]:
+    values: dict[str, Any] = {}
     for action in section:
-        parts = check_keys(section.section(action), ("linear", "angular"))
+        parts = check_keys(section.section(action), _PARTS["velocities"])
+        name = f"velocities.{action.strip().lower()}"
         if not parts:
             raise section.error(action, f"give {action!r} a `linear` or an `angular` speed")
-        velocity = Velocity(parts.number("linear", 0.0), parts.number("angular", 0.0))
-        velocities[f"velocities.{action.strip().lower()}"] = velocity
-    return velocities
+        if "time" in parts:
+            values[f"{name}.time"] = _typed(parts, "time", 0.0)
+        if parts.keys() - {"time"}:
+            values[name] = Velocity(parts.number("linear", 0.0), parts.number("angular", 0.0))
+    return values
 
 
-def _take_dotted_velocities(section: Section) -> dict[str, Any]:
+def _calls(section: Section) -> dict[str, str]:
+    """Every part of each call, so that it replaces the whole of an earlier one."""
+    values = {}
+    for action in section:
+        parts = check_keys(section.section(action), _PARTS["calls"], required=("type",))
+        if isinstance(parts.get("message"), Section):
+            parts["message"] = _as_yaml(parts["message"])
+        name = f"calls.{action.strip().lower()}"
+        values.update({f"{name}.{part}": parts.text(part, "") for part in _PARTS["calls"]})
+    return values
+
+
+def _as_yaml(content: Mapping[str, Any]) -> str:
+    # Through JSON, the Sections become plain dicts, which YAML can write.
+    return yaml.safe_dump(json.loads(json.dumps(content)), default_flow_style=True).strip()
+
+
+def _take_dotted(section: Section) -> dict[str, Any]:
     """Remove and read keys such as `velocities.forward.linear`, which `-p` and launch produce."""
     values: dict[str, Any] = {}
-    for key in [key for key in section if key.startswith("velocities.")]:
+    for key in [key for key in section if "." in key and key.partition(".")[0] in BINDINGS]:
+        group = key.partition(".")[0]
         name, _, part = key.rpartition(".")
-        if part not in ("linear", "angular") or "." not in name:
-            raise section.error(key, "write velocities.ACTION.linear or velocities.ACTION.angular")
-        values.setdefault(name.lower(), _Component())[part] = section.number(key)
+        if group == "calls" and ".message." in key:
+            raise section.error(key, "give the whole `message` as one quoted text: '{data: 1}'")
+        if part not in _PARTS[group] or "." not in name:
+            forms = " or ".join(f"{group}.ACTION.{each}" for each in _PARTS[group])
+            raise section.error(key, f"write {forms}")
+        if part in ("linear", "angular"):
+            values.setdefault(name.lower(), _Component())[part] = section.number(key)
+        else:
+            values[key.lower()] = _typed(section, key, "" if group == "calls" else 0.0)
         del section[key]
     return values

@@ -73,7 +73,7 @@ class SafetyInputs:
             self._node.get_logger().error(_UNRECORDED, once=True)
 
     def _on_feedback(self, right: Bool) -> None:
-        if not right.data and self._driver.moving:
+        if not right.data and (self._driver.moving or self._driver.errand):
             self._driver.halt(time.monotonic(), stops.WRONG)
             self._react()
 

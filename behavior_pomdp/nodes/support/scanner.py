@@ -12,7 +12,7 @@ from sensor_msgs.msg import LaserScan
 
 from behavior_pomdp.arrays import Floats
 from behavior_pomdp.driving.health import Health
-from behavior_pomdp.driving.obstacles import Scan, obstruction
+from behavior_pomdp.driving.obstacles import Scan
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.nodes.support.base import HostedNode
 from behavior_pomdp.nodes.support.messages import seconds
@@ -58,8 +58,8 @@ class Scanner:
         if stamp and stamp == self._stamp:
             return
         self._stamp, health = stamp, self._health
-        health.has_scanner, health.scan_at = True, time.monotonic()
-        health.scans.step(health.scan_at, stamp or time.time(), self._node.clocks())
+        now = time.monotonic()
+        health.scans.step(now, stamp or time.time(), self._node.clocks())
         pose = self._mounting(message.header.frame_id.lstrip("/"))
         ranges = np.asarray(message.ranges, np.float64)
         angles = message.angle_min + message.angle_increment * np.arange(ranges.size)
@@ -67,8 +67,7 @@ class Scanner:
         x, y = pose[:2, :2] @ [np.cos(angles), np.sin(angles)]
         limits = message.range_min, message.range_max
         scan = Scan(complex(*pose[:2, 3]), np.arctan2(y, x), ranges, *limits)
-        health.ahead = obstruction(scan, health.settings)
-        health.behind = obstruction(scan, health.settings, backwards=True)
+        health.note_scan(now, scan)
         self._react()
 
     def _mounting(self, frame: str) -> Floats:

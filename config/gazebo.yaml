@@ -6,7 +6,6 @@
 /**/policy_executor:
   ros__parameters:
     command_type: twist_stamped
-    turn_back: true
     # Rendering without a graphics card stalls now and then. A real robot keeps the defaults.
     picture_timeout: 1.0
     scan_timeout: 1.0

@@ -1,4 +1,4 @@
-"""`behavior-pomdp sim`: teach and drive a robot in Gazebo."""
+"""`behavior-pomdp sim`: a robot in Gazebo follows a figure who gestures."""
 
 import argparse
 import math
@@ -28,9 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the simulated camera that watches the figure (default: robot)",
     )
     who.add_argument(
-        "--source", help="drive from your own camera (0, /dev/video0) or video; needs --model"
+        "--source", help="drive from your own camera (0, /dev/video0) or video"
     )
-    parser.add_argument("--model", type=Path, help="drive with this model; do not record and train")
+    model = parser.add_mutually_exclusive_group()
+    model.add_argument(
+        "--model", type=Path, default=Path("starter"), help="to drive with (default: starter)"
+    )
+    model.add_argument(
+        "--teach", action="store_true", help="record the figure's gestures, and train on them"
+    )
     parser.add_argument(
         "--config",
         metavar="FILE",
@@ -53,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Record, train and drive. Fail if the figure cannot bring the robot round the course."""
+    """Drive. Fail if the robot does not do as the figure asks."""
     import numpy as np
 
     from behavior_pomdp.sim.gazebo.film import filming
@@ -74,14 +80,16 @@ def run(arguments: argparse.Namespace) -> int:
         say(f"Gazebo is running, apart from any real robot. Its files go to {folder}.")
         if not video:
             sim.start("window", window_command(), lasts=False)
-        model = arguments.model or _teach(sim, folder, camera, random)
+        model = _teach(sim, folder, camera, random) if arguments.teach else arguments.model
         sim.settle_pace([name for name in (camera, video and "overview") if name])
         say(f"Driving at {sim.pace:.0%} of real time" + (f", into {video}." if video else "."))
         if video:
             running.enter_context(filming(sim.director, video, camera_topic("overview")))
         running.enter_context(sim.driving(model, camera, options, arguments.config))
         if arguments.source:
-            _follow(sim.director, until_silence=Path(arguments.source).is_file())
+            _report(sim.director, until_silence=Path(arguments.source).is_file())
+        elif camera == "fixed":
+            _turn(sim.director, random)
         else:
             _drive_course(sim.director, random)
     return 0
@@ -92,12 +100,16 @@ def _check(arguments: argparse.Namespace) -> None:
     from behavior_pomdp.nodes.support.parameters import Parameters
     from behavior_pomdp.storage.models import load_model
 
-    if arguments.source and not arguments.model:
-        raise InputError("--source needs --model: make one with `behavior-pomdp teach -o MODEL`")
+    if arguments.source and arguments.teach:
+        raise InputError("--teach records the figure: for yourself, use `behavior-pomdp teach`")
     if arguments.seed < 0:
         raise InputError(f"the seed must not be negative, as {arguments.seed} is")
-    if arguments.model:
-        load_model(arguments.model)
+    needed = {"left", "right"} if arguments.camera == "fixed" else {"follow", "stop"}
+    if (lacking := needed - {*load_model(arguments.model).actions}) and not arguments.source:
+        raise InputError(
+            f"the figure shows {' and '.join(sorted(lacking))}, which {arguments.model} lacks: "
+            "leave out --model, or gesture yourself with --source"
+        )
     Parameters([word for path in arguments.config for word in ("--params-file", str(path))])
 
 
@@ -109,23 +121,28 @@ def _teach(sim: "Simulation", folder: Path, camera: str, random: "Generator") ->
 
 
 def _drive_course(director: "Director", random: "Generator") -> None:
-    from behavior_pomdp.sim.gazebo.course import MARKS
-    from behavior_pomdp.sim.gazebo.scenes import MOST_GESTURES, drive_course
+    from behavior_pomdp.sim.gazebo.course import drive_course
 
-    reached = 0
+    say("The figure waves, walks round the table and through the door, and raises a palm.")
     director.wait(1.0)
-    for event in drive_course(director, random):
-        if isinstance(event, complex):
-            reached += 1
-            say(f"{director.now:6.1f} s  reached mark {reached} of {len(MARKS)}")
-        else:
-            say(str(event))
-    if reached < len(MARKS):
-        raise BehaviorError(f"{MOST_GESTURES} gestures did not bring the robot round the course")
-    say("The robot completed the course.")
+    outcome = drive_course(director, random)
+    if not outcome.passed:
+        raise BehaviorError(f"the robot did not complete the course: it {outcome}")
+    say(f"The robot completed the course: it {outcome}.")
 
 
-def _follow(director: "Director", until_silence: bool) -> None:
+def _turn(director: "Director", random: "Generator") -> None:
+    """A camera that stays behind cannot lead the robot anywhere, so the figure only turns it."""
+    from behavior_pomdp.sim.gazebo.scenes import come_to_rest, show
+
+    director.wait(1.0)
+    for action in ("left", "right"):
+        say(str(attempt := show(director, action, random, hold=3.0)))
+        if not (attempt.obeyed and come_to_rest(director)):
+            raise BehaviorError(f"the robot did not obey `{action}`")
+
+
+def _report(director: "Director", until_silence: bool) -> None:
     """Report the user's gestures until Ctrl-C, or until their video has ended."""
     from behavior_pomdp.driving import stops
 

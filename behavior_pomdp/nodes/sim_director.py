@@ -15,32 +15,29 @@ from nav_msgs.msg import Odometry as OdometryMessage
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from sensor_msgs.msg import Image, LaserScan
-from std_msgs.msg import Bool, String
+from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from behavior_pomdp.arrays import Floats, Picture
-from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import SetupError
 from behavior_pomdp.msg import Gesture, Status
-from behavior_pomdp.nodes.support.commands import CommandPublisher
 from behavior_pomdp.nodes.support.messages import heading_of, seconds
-from behavior_pomdp.sim.gazebo.course import STANDING, Odometry
 from behavior_pomdp.sim.gazebo.figure import HOMES, JOINTS, STEP, Figure
+from behavior_pomdp.sim.gazebo.odometry import Odometry
+from behavior_pomdp.sim.gazebo.scenes import Stage
 from behavior_pomdp.storage.media.pictures import decode_colour
 
 _PATIENCE = 180.0
 """Real seconds for anything to start, which the first time includes compiling."""
 
 
-class Director(Node):
+class Director(Node, Stage):
     """`check` is called during every wait, and may raise to end it."""
 
     def __init__(self, check: Callable[[], None] = lambda: None) -> None:
-        super().__init__("sim_director")
+        Node.__init__(self, "sim_director")
+        Stage.__init__(self)
         self._check = check
-        self.operator, self.visitor = Figure("operator"), Figure("visitor")
-        self.track: list[Odometry] = []
-        """Since the simulation began, or was last reset."""
         self.status = Status()
         self.statuses: list[Status] = []
         """Each change of the executor's state, action or reason."""
@@ -48,34 +45,15 @@ class Director(Node):
         """Each gesture that the executor recognised."""
         self.requests: list[str] = []
         """What has come on `perform` and is still to be done."""
-        self.caption = ""
-        """What the operator is doing, for a video."""
         self._figures = {
             name: self.create_publisher(JointTrajectory, f"{name}/trajectory", 10) for name in HOMES
         }
-        self._feedback = self.create_publisher(Bool, "training/feedback", 10)
-        self._joystick = CommandPublisher(self, "cmd_vel", stamped=True)
         self.create_subscription(OdometryMessage, "odom", self._on_odometry, 100)
         self.create_subscription(Status, "status", self._on_status, 100)
         self.create_subscription(Gesture, "gesture", self._on_gesture, 100)
         self.create_subscription(String, "perform", self._on_request, 10)
         self._spinner = SingleThreadedExecutor()
         self._spinner.add_node(self)
-
-    @property
-    def robot(self) -> Odometry:
-        """The latest odometry."""
-        return self.track[-1]
-
-    @property
-    def now(self) -> float:
-        """Simulated seconds."""
-        return self.robot.time
-
-    @property
-    def stands(self) -> bool:
-        """Whether the robot has stood for a fifth of a second."""
-        return [sample.motion for sample in self.track[-4:]] == [STANDING] * 4
 
     def start_scanner(self) -> None:
         """Have Gazebo render the scanner, which it does only for a subscriber."""
@@ -105,7 +83,6 @@ class Director(Node):
         return True
 
     def wait(self, duration: float, until: Callable[[], object] = lambda: False) -> bool:
-        """Wait `duration` simulated seconds at most. Returns whether `until` came true."""
         while not until():
             if duration <= 1e-6:
                 return False
@@ -116,21 +93,12 @@ class Director(Node):
         return True
 
     def move(self, figure: Figure, rows: Floats) -> float:
-        """Start a figure on a trajectory, and return the seconds that it will take."""
         points = [
             JointTrajectoryPoint(positions=array.array("d", row), time_from_start=_duration(index))
             for index, row in enumerate(rows.tolist())
         ]
         self._figures[figure.name].publish(JointTrajectory(joint_names=JOINTS, points=points))
-        return len(rows) * STEP
-
-    def steer(self, velocity: Velocity) -> None:
-        """Drive the robot past the executor, as a joystick does."""
-        self._joystick.send(velocity, "base_link")
-
-    def say_wrong(self) -> None:
-        """Give the feedback that ends a motion."""
-        self._feedback.publish(Bool(data=False))
+        return self._note_move(figure, rows)
 
     @contextmanager
     def watching(self, topic: str, callback: Callable[[float, Picture], None]) -> Iterator[None]:
@@ -148,8 +116,7 @@ class Director(Node):
     def _on_odometry(self, message: Any) -> None:
         stamp, pose, twist = seconds(message.header.stamp), message.pose.pose, message.twist.twist
         if self.track and stamp < self.now:
-            self.track = []
-            self.operator, self.visitor = Figure("operator"), Figure("visitor")
+            self.forget()
         place, heading = complex(pose.position.x, pose.position.y), heading_of(pose)
         self.track.append(Odometry(stamp, place, heading, twist.linear.x, twist.angular.z))
 

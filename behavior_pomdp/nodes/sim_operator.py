@@ -6,11 +6,12 @@ import numpy as np
 
 from behavior_pomdp.nodes.sim_director import Director
 from behavior_pomdp.nodes.support.plain import run_plain
-from behavior_pomdp.sim.drawn_moves import ACTIONS
+from behavior_pomdp.sim.drawn_moves import STARTER_MOVES
 from behavior_pomdp.sim.gazebo import scenes
+from behavior_pomdp.sim.gazebo.course import drive_course
 from behavior_pomdp.storage.text import suggestion
 
-_WORDS = (*ACTIONS, "none", "course", "visitor")
+_WORDS = (*STARTER_MOVES, "forward", "backward", "none", "course", "visitor")
 
 
 def _perform(director: Director) -> None:
@@ -20,10 +21,9 @@ def _perform(director: Director) -> None:
     while director.wait_really(math.inf, lambda: director.requests):
         word = director.requests.pop(0).strip().casefold()
         if word == "course":
-            for event in scenes.drive_course(director, random):
-                log.info("reached a mark" if isinstance(event, complex) else str(event))
+            log.info(f"the robot {drive_course(director, random)}")
         elif word == "visitor":
-            director.wait(scenes.cross_room(director))
+            director.wait(scenes.cross_room(director, x=2.0))
         elif word in _WORDS:
             log.info(str(scenes.show(director, word, random)))
         else:

@@ -41,6 +41,21 @@ _GESTURES: dict[str, tuple[Keys, Keys]] = {
 ACTIONS = tuple(_GESTURES)
 """Point to that side; lift both hands; spread both arms low; cross the forearms."""
 
+_RAISING: Arm = (22, 85, 0.85, 0.3)
+_PALM: Keys = ((0.17, _RAISING), (0.34, (38, 176, 0.55, 1)), (0.68, (38, 178, 0.55, 1)), (0.84, _RAISING))
+_WAVE: Keys = (
+    (0.1, _RAISING),
+    *((0.2 + 0.1 * k, (62, 172 + 26 * (-1) ** k, 0.85, 1)) for k in range(7)),
+    (0.9, _RAISING),
+)
+_BECKON: Keys = tuple(
+    (0.2 + 0.1 * k, (14, 186, 0.7, 0.95) if k % 2 else (14, 150, 0.7, 0.15)) for k in range(7)
+)
+# The starter model's other gestures, which one arm makes, with how much longer they take.
+_ONE_ARMED = {"palm": (_PALM, 1.4), "wave": (_WAVE, 1.8), "beckon": (_BECKON, 1.8)}
+STARTER_MOVES = {"left": "left", "right": "right", "stop": "palm", "follow": "wave", "come": "beckon"}
+"""The movement for each action of the starter model."""
+
 _HAND_ON_HIP: Keys = ((0.3, (26, -32, 1, 0.9)), (0.7, (27, -34, 1, 0.9)))
 _LOOK_AT_WATCH: Keys = ((0.35, (14, -78, 0.9, 0.8)), (0.65, (14, -82, 0.9, 0.8)))
 _SCRATCH_LEG: Keys = tuple((0.2 * k, (10, -14, 1, 0.8 + 0.07 * (-1) ** k)) for k in range(1, 5))
@@ -53,25 +68,34 @@ class Movement:
 
     seconds: float
     arms: tuple[PchipInterpolator, ...]
+    hold: float = 0.0
+    """Of `seconds`, those for which it stands still halfway."""
 
     def pose(self, time: float) -> Floats:
         """(2, 4) at `time` seconds from the start; at rest before and after."""
-        fraction = min(max(time / self.seconds, 0.0), 1.0)
-        return np.array([arm(fraction) for arm in self.arms])
+        moving = self.seconds - self.hold
+        time -= min(max(time - moving / 2, 0.0), self.hold)
+        return np.array([arm(min(max(time / moving, 0.0), 1.0)) for arm in self.arms])
 
 
-def perform(action: str, random: np.random.Generator) -> Movement:
-    """A new performance of one of ACTIONS, or of a fidget for "none"."""
+def perform(action: str, random: np.random.Generator, hold: float = 0.0) -> Movement:
+    """A new performance of one of ACTIONS or STARTER_MOVES' values, or of a fidget for "none"."""
     keys: tuple[Keys, Keys]
+    length = 1.0
     if action == "none":
         fidget = _FIDGETS[random.integers(len(_FIDGETS))]
         keys = (fidget, ()) if random.random() < 0.5 else ((), fidget)
     elif action in _GESTURES:
         keys = _GESTURES[action]
+    elif action in _ONE_ARMED:
+        arm, length = _ONE_ARMED[action]
+        keys = (arm, ()) if random.random() < 0.5 else ((), arm)
     else:
-        raise InputError(f"the generated operator knows {', '.join(ACTIONS)} and none: {action!r}")
+        known = ", ".join([*ACTIONS, *_ONE_ARMED])
+        raise InputError(f"the generated operator knows {known} and none: {action!r}")
     reach = random.uniform(0.88, 1.08)
-    return Movement(random.uniform(1.3, 1.9), tuple(_curve(k, reach, random) for k in keys))
+    seconds = length * random.uniform(1.3, 1.9) + hold
+    return Movement(seconds, tuple(_curve(k, reach, random) for k in keys), hold)
 
 
 def _curve(keys: Keys, reach: float, random: np.random.Generator) -> PchipInterpolator:

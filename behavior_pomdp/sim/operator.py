@@ -57,9 +57,12 @@ class GeneratedOperator:
         """The time of the next picture, in seconds."""
         return self._count / self.fps
 
-    def take(self, action: str, pan: float = 0.0) -> Frames:
-        """Perform one of ACTIONS, or fidget for "none", with a moment of rest before and after."""
-        movement = perform(action, self._random)
+    def take(self, action: str, pan: float = 0.0, hold: float = 0.0) -> Frames:
+        """Perform one of ACTIONS, "wave", "palm" or "beckon", or fidget for "none".
+
+        A moment of rest comes before and after, and the pose halfway is held for `hold` seconds.
+        """
+        movement = perform(action, self._random, hold)
         return self._film(movement.seconds + 2 * _PAUSE, pan, movement)
 
     def idle(self, seconds: float, pan: float = 0.0) -> Frames:

@@ -1,26 +1,29 @@
 """Joint trajectories for worlds/figure.sdf: gestures and walks. Places are x + iy in the world."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import uniform_filter1d
 
 from behavior_pomdp.arrays import Floats
-from behavior_pomdp.sim.drawn_moves import REST, perform
+from behavior_pomdp.sim.drawn_moves import REST, STARTER_MOVES, perform
 
 _LIMB = ("hip", "arm_out", "arm_ahead", "elbow_back", "forearm_out", "forearm_ahead")
 JOINTS = ("x", "y", "turn", *(f"{side}_{part}" for side in ("left", "right") for part in _LIMB))
 STEP = 0.01
 """Seconds between the rows of a trajectory. Gazebo does not interpolate, so it is its own step."""
-HOMES = {"operator": 4 + 0j, "visitor": 5 + 4.5j}
+HOMES = {"operator": 3 + 0j, "visitor": -0.2 + 3.65j}
 """Where worlds/room.sdf puts each figure, facing −x."""
 
 _SWAY = 0.006
 """How far the body drifts during a gesture, m."""
 _STRIDE = 1.3
 """Metres for two steps."""
+_TURNING = 1.0
+"""Seconds for a corner, a start, or a turn on the spot."""
 
 
 @dataclass(frozen=True)
@@ -42,32 +45,46 @@ class Figure:
     def __init__(self, name: str) -> None:
         self.name = name
         self.place = HOMES[name]
+        self._turn = 0.0
+        """rad to the left of facing −x."""
 
-    def gesture(self, action: str, style: Style, random: np.random.Generator) -> Floats:
-        """A new performance of one of the generated operator's actions, or a fidget for "none"."""
-        movement = perform(action, random)
+    def gesture(
+        self, action: str, style: Style, random: np.random.Generator, hold: float = 0.0
+    ) -> Floats:
+        """A new performance of an action, as the starter model knows it, or a fidget for "none"."""
+        movement = perform(STARTER_MOVES.get(action, action), random, hold)
         tempo, size = random.uniform(*style.tempo), random.uniform(*style.size)
-        fractions = np.linspace(0, 1, round(movement.seconds / tempo / STEP))
-        poses = np.stack([arm(fractions) for arm in movement.arms], axis=1)
+        fractions = np.linspace(0, 1, round(((movement.seconds - hold) / tempo + hold) / STEP))
+        poses = np.array([movement.pose(movement.seconds * each) for each in fractions])
         sway = _SWAY * complex(*random.normal(size=2)) * np.sin(math.pi * fractions) ** 2
-        return self._rows(self.place + sway, 0.0, REST + size * (poses - REST), 0.0)
+        return self._rows(self.place + sway, self._turn, REST + size * (poses - REST), 0.0)
 
     def walk(self, way: Sequence[complex], speed: float, sidestep: bool = False) -> Floats:
-        """Go through these places, facing ahead unless it is a `sidestep`."""
+        """Go through these places at `speed` m/s, facing ahead unless it is a `sidestep`."""
         corners = np.array([self.place, *way])
         lengths = np.append(0, np.abs(np.diff(corners)).cumsum())
-        fractions = np.linspace(0, 1, round(max(lengths[-1] / speed, 0.5) / STEP))
-        eased = (1 - np.cos(math.pi * fractions)) / 2 if sidestep else fractions
-        walked = lengths[-1] * eased
-        curve = PchipInterpolator(lengths, np.column_stack([corners.real, corners.imag]))
-        places, along = curve(walked) @ [1, 1j], curve(walked, 1) @ [1, 1j]
-        # Turning and swinging fade in and out, so that the walk begins and ends at rest.
-        going = np.clip(np.minimum(fractions, 1 - fractions) * len(fractions) * STEP / 0.4, 0, 1)
-        turn = 0.0 if sidestep else going * np.unwrap(np.angle(-along))
-        swing = going * np.sin(math.tau * walked / _STRIDE) * (0.1 if sidestep else 0.4)
-        rows = self._rows(places, turn, np.broadcast_to(REST, (len(places), 2, 4)), swing)
-        self.place = way[-1]
-        return rows
+        times = np.arange(-_TURNING / 2, lengths[-1] / speed + _TURNING / 2 + STEP, STEP)
+
+        def smooth(values: Floats) -> Floats:
+            return np.asarray(uniform_filter1d(values, round(_TURNING / STEP), mode="nearest"))
+
+        x, y = (smooth(np.interp(speed * times, lengths, part)) for part in (corners.real, corners.imag))
+        legs = np.searchsorted(lengths[1:-1], speed * times)
+        turns = np.unwrap([self._turn, *np.angle(-np.diff(corners))])
+        turn = smooth(turns[np.where((times < 0) | sidestep, 0, legs + 1)])
+        steps = np.hypot(np.gradient(x), np.gradient(y))
+        swing = steps / STEP / speed * np.sin(math.tau * steps.cumsum() / _STRIDE)
+        self.place, self._turn = way[-1], float(turn[-1])
+        arms = np.broadcast_to(REST, (len(times), 2, 4))
+        return self._rows(x + 1j * y, turn, arms, swing * (0.1 if sidestep else 0.4))
+
+    def face(self, place: complex) -> Floats:
+        """Turn on the spot towards a place."""
+        change = math.remainder(cmath.phase(self.place - place) - self._turn, math.tau)
+        eased = (1 - np.cos(np.linspace(0, math.pi, round(_TURNING / STEP)))) / 2
+        turn, self._turn = self._turn + change * eased, self._turn + change
+        arms = np.broadcast_to(REST, (len(turn), 2, 4))
+        return self._rows(np.full(len(turn), self.place), turn, arms, 0.0)
 
     def _rows(
         self, places: Floats, turn: Floats | float, arms: Floats, swing: Floats | float

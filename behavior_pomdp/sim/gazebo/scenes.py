@@ -1,30 +1,75 @@
-"""What the figures act out: teaching, single gestures, the course and walks through the room."""
+"""What the figures act out: teaching, single gestures and steps aside."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from behavior_pomdp.arrays import Picture
-from behavior_pomdp.sim.drawn_moves import ACTIONS
-from behavior_pomdp.sim.gazebo.course import MARKS, STANDING, begun, next_gesture
-from behavior_pomdp.sim.gazebo.figure import DRIVING, HOMES, TEACHING
+from behavior_pomdp.arrays import Floats, Picture, Places
+from behavior_pomdp.sim.drawn_moves import STARTER_MOVES
+from behavior_pomdp.sim.gazebo.figure import DRIVING, HOMES, STEP, TEACHING, Figure
+from behavior_pomdp.sim.gazebo.odometry import STANDING, Odometry, begun, motions
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
 
 if TYPE_CHECKING:
     from behavior_pomdp.nodes.sim_director import Director
 
-MOST_GESTURES = 40
-"""For the course, which needs about ten, and more on a machine that falls behind its pace."""
-_TEACHING_PLACES = {"robot": 3.5 + 0j, "fixed": HOMES["operator"]}
 _REST = 0.25
 """Seconds before and after the movement in a take."""
-_REACTION = 1.0
+_REACTION = 0.6
 """Seconds after a gesture's end by which the robot must have obeyed."""
 _LONGEST_MOTION = 10.0
+
+
+class Stage:
+    """A running room, in which a script moves the figures and waits in simulated time."""
+
+    def __init__(self) -> None:
+        self.caption = ""
+        """What the operator is doing, for a video."""
+        self.forget()
+
+    def forget(self) -> None:
+        """Begin again, as the simulation has."""
+        self.operator, self.visitor = Figure("operator"), Figure("visitor")
+        self.track: list[Odometry] = []
+        self._paths = {name: [(0.0, home)] for name, home in HOMES.items()}
+
+    @property
+    def robot(self) -> Odometry:
+        """The latest odometry."""
+        return self.track[-1]
+
+    @property
+    def now(self) -> float:
+        """Simulated seconds."""
+        return self.robot.time
+
+    @property
+    def stands(self) -> bool:
+        """Whether the robot has stood for a fifth of a second."""
+        recent = [sample for sample in self.track[-8:] if sample.time > self.now - 0.21]
+        return motions(recent) == [STANDING]
+
+    def places(self, figure: Figure, times: Floats) -> Places:
+        """(n,) where a figure was sent to be at these times."""
+        moments, places = zip(*self._paths[figure.name], strict=True)
+        return np.asarray(np.interp(times, moments, places))
+
+    def move(self, figure: Figure, rows: Floats) -> float:
+        """Start a figure on a trajectory, and return the seconds that it will take."""
+        raise NotImplementedError
+
+    def wait(self, duration: float, until: Callable[[], object] = lambda: False) -> bool:
+        """Wait `duration` simulated seconds at most. Returns whether `until` came true."""
+        raise NotImplementedError
+
+    def _note_move(self, figure: Figure, rows: Floats) -> float:
+        places = HOMES[figure.name] + rows[:, 0] + 1j * rows[:, 1]
+        self._paths[figure.name] += zip(self.now + STEP * np.arange(len(rows)), places, strict=True)
+        return len(rows) * STEP
 
 
 @dataclass(frozen=True)
@@ -47,31 +92,26 @@ class Attempt:
         return bool(set(self.motions) - {self.action, STANDING})
 
     def __str__(self) -> str:
-        outcome = (
-            "obeyed"
-            if self.obeyed
-            else f"the robot did: {', '.join(self.motions) or 'nothing new'}"
-        )
-        return f"{self.start:6.1f} s  {self.action:<9}{outcome}"
+        did = ", ".join(self.motions) or "nothing new"
+        return f"{self.start:6.1f} s  {self.action:<9}the robot did: {did}"
 
 
 def record_takes(
     director: "Director",
     bag: Path,
-    camera: str,
     topic: str,
     random: np.random.Generator,
     progress: Callable[[list[str]], Iterable[str]] = iter,
     rounds: int = 5,
 ) -> None:
     """Write a training bag of the operator's gestures and fidgets, as a camera sees them."""
-    actions, home = (*ACTIONS, "none"), director.operator.place
+    actions, home = (*STARTER_MOVES, "none"), director.operator.place
     frames: list[tuple[float, Picture]] = []
     with TakeWriter(bag) as writer, director.watching(topic, lambda *frame: frames.append(frame)):
         director.expect(lambda: frames, "pictures from Gazebo")
         for index, meant in enumerate(progress([*actions] * rounds)):
             if index % len(actions) == 0:
-                step_to(director, _TEACHING_PLACES[camera] + complex(*random.uniform(-0.2, 0.2, 2)))
+                step_to(director, home + complex(*random.uniform(-0.2, 0.2, 2)))
             frames.clear()
             director.wait(_REST)
             gesture = director.operator.gesture(meant, TEACHING, random)
@@ -81,53 +121,32 @@ def record_takes(
     step_to(director, home)
 
 
-def step_to(director: "Director", place: complex) -> None:
-    """The operator goes to another place, and keeps facing the robot's end of the room."""
-    director.wait(
-        director.move(director.operator, director.operator.walk([place], 0.7, True)) + 0.2
-    )
+def step_to(stage: Stage, place: complex) -> None:
+    """The operator goes to another place without turning."""
+    stage.wait(stage.move(stage.operator, stage.operator.walk([place], 0.7, True)) + 0.2)
 
 
-def show(director: "Director", action: str, random: np.random.Generator) -> Attempt:
-    """Make one gesture, and watch until the robot obeys or should have."""
-    before, start = director.robot, director.now
-    director.caption = action
-    gesture = director.operator.gesture(action, DRIVING, random)
-    director.wait(director.move(director.operator, gesture))
-    end = director.now
-    director.caption = ""
-
-    def since() -> list[str]:
-        return begun([before, *(sample for sample in director.track[-400:] if sample.time > start)])
-
-    director.wait(2 * _REST)
-    director.wait(_REACTION - 2 * _REST, lambda: action in since())
-    return Attempt(action, start, end, tuple(since()))
+def show(stage: Stage, action: str, random: np.random.Generator, hold: float = 0.0) -> Attempt:
+    """Make one gesture, and watch until the robot should have obeyed."""
+    first, start = len(stage.track) - 1, stage.now
+    stage.caption = action
+    stage.wait(stage.move(stage.operator, stage.operator.gesture(action, DRIVING, random, hold)))
+    end, stage.caption = stage.now, ""
+    stage.wait(_REACTION)
+    return Attempt(action, start, end, tuple(begun(stage.track[first:] or stage.track)))
 
 
-def come_to_rest(director: "Director") -> bool:
+def come_to_rest(stage: Stage) -> bool:
     """Wait until the robot has stood for a moment. False if it goes on and on."""
-    return director.wait(_LONGEST_MOTION, lambda: director.stands)
+    return stage.wait(_LONGEST_MOTION, lambda: stage.stands)
 
 
-def drive_course(director: "Director", random: np.random.Generator) -> Iterator[Attempt | complex]:
-    """Steer the robot from mark to mark, from one spot. Yields the attempts and the marks."""
-    marks = list(MARKS)
-    for _ in range(MOST_GESTURES):
-        while not (action := next_gesture(director.robot, marks[0], director.operator.place)):
-            yield marks.pop(0)
-            if not marks:
-                return
-        attempt = show(director, action, random)
-        come_to_rest(director)
-        yield attempt
-
-
-def cross_room(director: "Director", in_front: bool = False) -> float:
-    """Start the visitor off from one door to the other, and return the seconds that it takes."""
-    side = math.copysign(1, director.visitor.place.imag)
-    door = HOMES["visitor"]
-    middle = director.operator.place.real - 0.8 if in_front else door.real
-    way = [complex(middle, 1.5 * side), complex(middle, -1.5 * side)]
-    way.append(complex(door.real, -side * door.imag))
-    return director.move(director.visitor, director.visitor.walk(way, speed=1.3))
+def cross_room(stage: Stage, x: float) -> float:
+    """Send the visitor across the robot's view, `x` m from its start. Returns the seconds."""
+    visitor = stage.visitor
+    if visitor.place.imag > 0:
+        way = [0.4 + 0.8j, complex(x, 0.6), complex(x, -2.5)]
+    else:
+        way = [complex(x, -2.5), complex(x, 0.6), 0.4 + 0.8j, HOMES["visitor"]]
+    way = [place for place in way if place != visitor.place]
+    return stage.move(visitor, visitor.walk(way, speed=1.3))

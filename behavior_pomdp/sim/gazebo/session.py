@@ -105,7 +105,7 @@ class Simulation:
         """Record takes.bag as fast as the machine can, train model.npz on it, and return that."""
         bag, model = folder / "takes.bag", folder / "model.npz"
         self._set_pace(_FLAT_OUT)
-        record_takes(self.director, bag, camera, camera_topic(camera), random, progress)
+        record_takes(self.director, bag, camera_topic(camera), random, progress)
         self._set_pace(_IDLE)
         # In a process of its own, so that this one goes on taking its messages.
         training = self.start(

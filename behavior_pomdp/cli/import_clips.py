@@ -31,6 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         help="pictures a second in stills (default: 30), and in bare streams that give none",
     )
+    parser.add_argument(
+        "--task",
+        help="a shipped task's name or a YAML file; DIR may then hold <context>/<action>/<clip>, "
+        "such as moving=yes/stop/take1.mp4",
+    )
+    parser.add_argument(
+        "--context", help="of the clips outside such folders (default: every one of the task's)"
+    )
     add_force(parser)
     add_json_option(parser)
 
@@ -38,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Import the clips and report what the bag holds."""
     from behavior_pomdp.storage.importing import import_clips
+    from behavior_pomdp.storage.tasks import load_task
     from behavior_pomdp.storage.text import counted
 
     summary = import_clips(
@@ -47,6 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
         first=arguments.first,
         fps=arguments.fps,
         force=arguments.force,
+        task=load_task(arguments.task) if arguments.task else None,
+        context=arguments.context,
         progress=lambda clips: progress(clips, "importing"),
     )
     takes = sum(summary.takes.values())
@@ -58,5 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
         "actions": summary.takes,
     }
     held = f"{counted(takes, 'take')} ({counts}), {summary.pictures:,} pictures"
+    if arguments.task:
+        held += f". Give `train` --task {arguments.task} too."
     report(row, f"Wrote {arguments.output}: {held}", arguments.json)
     return 0

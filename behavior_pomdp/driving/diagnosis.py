@@ -58,7 +58,7 @@ _REMEDIES = {
     stops.NO_PICTURES: "put right what is said above of the camera or the nodes",
     stops.MODELS_DIFFER: "give every node the same model file",
     stops.NO_SCAN: "start the scanner, or correct scan_topic; an empty one drives without it",
-    stops.OPERATOR_LOST: "stand in front of the camera and move",
+    stops.OPERATOR_LOST: "stand in front of the camera, with your head and shoulders in view",
 }
 
 
@@ -133,7 +133,7 @@ def _executor(survey: Survey) -> Iterator[Finding]:
         yield Finding(
             "velocities",
             f"these actions have none: {survey.without_velocity}",
-            "add them under `velocities` in a file, and give `run` --config FILE",
+            "add them under `velocities` or `calls` in a file, and give `run` --config FILE",
         )
     if ahead := survey.sensors.get("ahead"):
         yield Finding(

@@ -82,9 +82,13 @@ class Pursuit:
 
 
 def ranged(person: Person, echoes: Places) -> complex:
-    """Their place, at the range of the nearest echo that could be their legs, if there is one."""
+    """Their place, at the range of their legs if the scan has echoes that could be those."""
     distance = abs(person.place)
     along = echoes * person.place.conjugate() / distance
     least, most = (share * distance for share in _SIZES)
-    theirs = along.real[(abs(along.imag) < _LEGS) & (along.real > least) & (along.real < most)]
-    return person.place / distance * float(theirs.min()) if len(theirs) else person.place
+    fitting = along[(abs(along.imag) < _LEGS) & (along.real > least) & (along.real < most)]
+    if not len(fitting):
+        return person.place
+    # A door post may lie in the same direction. Direction is measured far better than range is.
+    best = fitting[np.argmin(abs(np.log(fitting.real / distance)) + abs(fitting.imag))]
+    return person.place / distance * float(fitting.real[abs(fitting - best) < _LEGS].min())

@@ -1,4 +1,4 @@
-"""`markers` for RViz: the belief as bars, the command, the reason for a stop, and the path.
+"""`markers` for RViz: the belief, the command, the reason for a stop, the operator and the path.
 
 All are in the odometry's frame, so they need no transform. The board of bars travels with the
 robot, and reads upright from above with x up, as rviz/drive.rviz looks at it.
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, Pose, Vector3
+from geometry_msgs.msg import Point, PointStamped, Pose, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
@@ -34,7 +34,7 @@ _FORESIGHT = 4.0
 """Seconds of travel that the command's curve shows."""
 _WHITE, _GREY = (1.0, 1.0, 1.0), (0.35, 0.35, 0.35)
 _GREEN, _AMBER, _RED, _BLUE = (0.3, 0.85, 0.35), (1.0, 0.7, 0.15), (1.0, 0.3, 0.3), (0.3, 0.6, 1.0)
-_STATE_COLOURS = {Status.STANDING: _WHITE, Status.MOVING: _GREEN, Status.TURNING_BACK: _AMBER}
+_STATE_COLOURS = {Status.STANDING: _WHITE, Status.MOVING: _GREEN, Status.TURNING_BACK: _AMBER, Status.CALLING: _BLUE}
 
 Colour = tuple[float, float, float]
 
@@ -82,6 +82,9 @@ def command_markers(status: Status | None, robot: complex, heading: float) -> li
     detail = status.reason
     if status.state == Status.MOVING:
         detail = f"{status.action}, {status.linear:+.2f} m/s, {status.angular:+.2f} rad/s"
+        detail += f"\n{status.reason}"
+    elif status.state == Status.CALLING:
+        detail = status.action
     words = f"{status.state}\n{detail}".strip()
     markers = [_text("command", words, place, _STATE_COLOURS.get(status.state, _RED))]
     if status.linear or status.angular:
@@ -107,6 +110,15 @@ def robot_markers(path: Sequence[complex], robot: complex, heading: float) -> li
     return [*markers, _line("path", [*path, robot], 0.03, _BLUE, 0.01)] if path else markers
 
 
+def operator_markers(point: Any, robot: complex, heading: float) -> list[Marker]:
+    """A post where the operator stands. The camera is taken to look ahead from the base's middle."""
+    seen = complex(point.z, -point.x)
+    place = robot + seen * np.exp(1j * heading)
+    pose, size = Pose(position=_point(place, 0.85)), Vector3(x=0.35, y=0.35, z=1.7)
+    post = _marker("operator", Marker.CYLINDER, _GREEN, pose=pose, scale=size)
+    return [post, _text("operator", f"operator, {abs(seen):.1f} m", place + 0.4)]
+
+
 class Markers(Node):
     """Draws only while somebody looks. Without `odom`, the robot stays at the origin."""
 
@@ -122,6 +134,7 @@ class Markers(Node):
         self._publisher = self.create_publisher(MarkerArray, "markers", 1)
         self._beliefs: Any = None
         self.create_subscription(Status, "status", self._keep, 1)
+        self.create_subscription(PointStamped, "operator", self._keep, 1)
         self.create_subscription(Odometry, "odom", self._on_odometry, qos_profile_sensor_data)
         self.create_subscription(String, "model", self._swap, LATCHED)
         self.create_timer(_PERIOD, self._draw)
@@ -161,6 +174,8 @@ class Markers(Node):
         markers = robot_markers(self._path, robot, heading) + command_markers(
             status, robot, heading
         )
+        if operator := self._fresh(PointStamped):
+            markers += operator_markers(operator.point, robot, heading)
         if (belief := self._fresh(Belief)) and belief.probabilities:
             names = [f"display {n}" for n in range(1, len(belief.probabilities))]
             if belief.model == self._model.fingerprint:

@@ -41,18 +41,18 @@ _GESTURES: dict[str, tuple[Keys, Keys]] = {
 ACTIONS = tuple(_GESTURES)
 """Point to that side; lift both hands; spread both arms low; cross the forearms."""
 
-_RAISING: Arm = (22, 85, 0.85, 0.3)
-_PALM: Keys = ((0.17, _RAISING), (0.34, (38, 176, 0.55, 1)), (0.68, (38, 178, 0.55, 1)), (0.84, _RAISING))
+_RAISING: Arm = (14, 85, 0.85, 0.15)
+_PALM: Keys = ((0.17, _RAISING), (0.34, (12, 186, 0.45, 0.6)), (0.68, (12, 188, 0.45, 0.6)), (0.84, _RAISING))
 _WAVE: Keys = (
     (0.1, _RAISING),
-    *((0.2 + 0.1 * k, (62, 172 + 26 * (-1) ** k, 0.85, 1)) for k in range(7)),
+    *((0.2 + 0.1 * k, (55, 172 + 24 * (-1) ** k, 0.85, 1)) for k in range(7)),
     (0.9, _RAISING),
 )
 _BECKON: Keys = tuple(
-    (0.2 + 0.1 * k, (14, 186, 0.7, 0.95) if k % 2 else (14, 150, 0.7, 0.15)) for k in range(7)
+    (0.2 + 0.1 * k, (10, -150, 0.85, 0.9) if k % 2 else (10, -110, 0.85, 0.3)) for k in range(7)
 )
 # The starter model's other gestures, which one arm makes, with how much longer they take.
-_ONE_ARMED = {"palm": (_PALM, 1.4), "wave": (_WAVE, 1.8), "beckon": (_BECKON, 1.8)}
+_ONE_ARMED = {"palm": (_PALM, 1.0), "wave": (_WAVE, 1.8), "beckon": (_BECKON, 1.8)}
 STARTER_MOVES = {"left": "left", "right": "right", "stop": "palm", "follow": "wave", "come": "beckon"}
 """The movement for each action of the starter model."""
 

@@ -1,4 +1,4 @@
-"""Turning folders of <action>/<clip> into a training bag.
+"""Turning folders of <action>/<clip>, or of <context>/<action>/<clip>, into a training bag.
 
 Each clip is stored once. Every action is then tried on it, and the feedback is what the operator
 would have given (Hoey and Little, section 5.2), so the bag holds trials and no gesture labels.
@@ -6,17 +6,20 @@ would have given (Hoey and Little, section 5.2), so the bag holds trials and no 
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from behavior_pomdp import limits
+from behavior_pomdp.decision.task import Task
 from behavior_pomdp.errors import InputError, OutputError
 from behavior_pomdp.storage.atomic import replacing
 from behavior_pomdp.storage.bags.parts import METADATA, is_storage_name
 from behavior_pomdp.storage.bags.reader import is_bag
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial, action_name, read_takes
 from behavior_pomdp.storage.bags.writer import STORAGE
+from behavior_pomdp.storage.contexts import check_teachable, every_context
 from behavior_pomdp.storage.files import natural_key, reading, visible_entries, writing
 from behavior_pomdp.storage.media.clips import is_clip, list_stills, read_clip
 from behavior_pomdp.storage.overwrite import Kind, check_replaceable
@@ -29,6 +32,7 @@ class Clip:
     path: Path
     action: str
     name: str
+    context: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class ImportSummary:
 def find_clips(folders: Sequence[Path], first: int | None = None) -> list[Clip]:
     """The clips under FOLDER/<action>/, by action, then by folder, then in natural order.
 
-    `first` keeps only that many for each action.
+    `first` keeps only that many for each action, in each context.
     """
     if first is not None and first < 1:
         raise InputError(f"--first must be at least 1, not {first}")
@@ -60,13 +64,24 @@ def find_clips(folders: Sequence[Path], first: int | None = None) -> list[Clip]:
             by_action.setdefault(clip.action, []).append(clip)
     limits.check_limit(len(by_action), limits.ACTIONS, ", ".join(map(str, folders)), "actions")
     actions = sorted(by_action, key=natural_key)
-    return [clip for action in actions for clip in by_action[action][:first]]
+    found, counts = [], Counter[tuple[str, str | None]]()
+    for clip in (clip for action in actions for clip in by_action[action]):
+        counts[clip.action, clip.context] += 1
+        if first is None or counts[clip.action, clip.context] <= first:
+            found.append(clip)
+    return found
 
 
 def _clips_under(folder: Path, named: bool) -> Iterator[Clip]:
     for action in filter(Path.is_dir, visible_entries(folder)):
         entries = visible_entries(action)
         clips = [entry for entry in entries if is_clip(entry)]
+        if "=" in action.name and not clips:
+            for clip in _clips_under(action, named=True):
+                name = clip.path if named else clip.path.relative_to(folder)
+                context = ", ".join(filter(None, (action.name, clip.context)))
+                yield replace(clip, name=name.as_posix(), context=context)
+            continue
         if not clips and len(list_stills(action)) > 1:
             raise InputError(
                 f"{action} holds loose stills: put each take's in a folder of its own, "
@@ -94,20 +109,30 @@ def import_clips(
     first: int | None = None,
     fps: float | None = None,
     force: bool = False,
+    task: Task | None = None,
+    context: str | None = None,
     progress: Callable[[list[Clip]], Iterable[Clip]] = iter,
 ) -> ImportSummary:
     """Write the clips of `folders` to the bag `output`, which a failure leaves as it was.
 
     Only an earlier import is replaced or, with `force`, any other bag or file that is no input.
+    A clip outside a context's folder is filed in `context`, or else in every context of `task`.
     """
     clips, output = find_clips(folders, first), Path(output)
+    named = {*filter(None, (context, *(clip.context for clip in clips)))}
+    if task:
+        check_teachable(task, (clip.action for clip in clips), named)
+    elif named:
+        raise InputError(f"the context {min(named)!r} needs a task: add --task NAME_OR_FILE")
+    usual = [context] if context or all(clip.context for clip in clips) else every_context(task)
     _check_expendable(output, clips)
     check_replaceable(output, Kind("a bag from `import-clips`", _is_import), force)
     takes = dict.fromkeys((clip.action for clip in clips), 0)
     pictures = 0
     with replacing(output, folder=True) as scratch, TakeWriter(scratch, mirrored) as writer:
         for clip in progress(clips):
-            trials = [Trial(action, action == clip.action) for action in takes]
+            contexts = [clip.context] if clip.context else usual
+            trials = [Trial(a, a == clip.action, where) for where in contexts for a in takes]
             pictures += writer.add_take(clip.name, read_clip(clip.path, fps), trials)
             takes[clip.action] += 1
     return ImportSummary(takes, pictures)
@@ -134,5 +159,6 @@ def _is_import(path: Path) -> bool:
     takes = read_takes(path)
     actions = [action_name(Path(take.name).parent.name) for take in takes]
     return actions == sorted(actions, key=natural_key) and all(
-        Trial(action, True) in take.trials for action, take in zip(actions, takes, strict=True)
+        any(trial.right and trial.action == action for trial in take.trials)
+        for action, take in zip(actions, takes, strict=True)
     )

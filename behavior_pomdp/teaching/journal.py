@@ -1,6 +1,7 @@
 """The bag of one sitting. It is whole on disk after every call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from behavior_pomdp.storage.bags.takes import TakeWriter, Trial
@@ -10,14 +11,16 @@ from behavior_pomdp.teaching.watcher import Clip
 class Journal:
     """Asks `new_bag` for a path at the first take, so that a sitting without takes leaves none."""
 
-    def __init__(self, new_bag: Callable[[], Path], mirrored: bool) -> None:
+    def __init__(self, new_bag: Callable[[], Path], mirrored: bool, contexts: Sequence[str | None] = (None,)) -> None:
+        self._contexts = contexts
         self._new_bag, self._mirrored = new_bag, mirrored
         self._writer: TakeWriter | None = None
 
     def add_take(self, name: str, clip: Clip, trials: Iterable[Trial] = ()) -> None:
-        """Store a take. Training passes over one that never gets a trial."""
+        """Store a take, with its trials in each context. Training passes over one that never gets a trial."""
         self._writer = self._writer or TakeWriter(self._new_bag(), self._mirrored)
-        self._writer.add_take(name, clip, trials)
+        filed = [replace(trial, context=each) for trial in trials for each in self._contexts]
+        self._writer.add_take(name, clip, filed)
 
     def add_trial(self, trial: Trial) -> None:
         """Store an answer about the latest take."""

@@ -16,13 +16,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from behavior_pomdp.decision.task import Task
 from behavior_pomdp.errors import TrainingError
 from behavior_pomdp.evaluation import Evaluation, cross_validate
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import make_recognizer
 from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.teaching.answers import Answers
-from behavior_pomdp.training import fit, read_footage
+from behavior_pomdp.training import Options, fit, read_footage
 from behavior_pomdp.training.extraction import Footage, Recording
 from behavior_pomdp.vision.features import Features
 from behavior_pomdp.vision.settings import FLOW, VisionSettings
@@ -71,15 +72,15 @@ def result_of(future: "Future[Result]") -> Result:
         raise _ended() from error
 
 
-def learn(bags: tuple[Path, ...], vision: VisionSettings) -> GestureModel:
+def learn(bags: tuple[Path, ...], vision: VisionSettings, task: Task | None = None) -> GestureModel:
     """What `train` makes of the bags."""
-    return fit(_footage(bags, vision))
+    return fit(_footage(bags, vision), Options(task))
 
 
-def assess(bags: tuple[Path, ...], vision: VisionSettings) -> Evaluation | None:
+def assess(bags: tuple[Path, ...], vision: VisionSettings, task: Task | None = None) -> Evaluation | None:
     """How takes fare when they are left out; None if there are too few to leave any out."""
     try:
-        return cross_validate(_footage(bags, vision), folds=_FOLDS)
+        return cross_validate(_footage(bags, vision), Options(task), folds=_FOLDS)
     except TrainingError:
         return None
 

@@ -34,6 +34,8 @@ class Stock:
     bags: tuple[Path, ...] = ()
     takes: Counter[str] = field(default_factory=Counter)
     """By the action that was right."""
+    by_context: dict[str | None, Counter[str]] = field(default_factory=dict)
+    """The same, in each context."""
     actions: dict[str, None] = field(default_factory=dict)
     """Every action tried, in order."""
     unusable: list[str] = field(default_factory=list)
@@ -48,19 +50,22 @@ class Stock:
         if own:
             self.mirrored = takes[-1].mirrored
         self.bags += (bag,)
-        self.takes.update(trial.action for trial in trials if trial.right)
+        for take in takes:
+            self.takes.update({trial.action: 1 for trial in take.trials if trial.right})
+        for trial in trials:
+            self.by_context.setdefault(trial.context, Counter())[trial.action] += trial.right
         self.actions.update(dict.fromkeys(trial.action for trial in trials))
 
 
 class Workspace:
     """Changes nothing on disk before the first take or model is stored."""
 
-    def __init__(self, model: Path, borrowed: Sequence[Path] = ()) -> None:
+    def __init__(self, model: Path, borrowed: Sequence[Path] = (), force: bool = False) -> None:
         if model.is_dir() or not model.parent.is_dir() or not os.access(model.parent, os.W_OK):
             raise OutputError(
                 f"cannot write {model}: name a file in a folder that you may write to"
             )
-        check_replaceable(model, archive_kind(KIND))
+        check_replaceable(model, archive_kind(KIND), force)
         self.model, self.companion = model, companion_of(model)
         self.recordings = model.with_name(f"{model.stem}_recordings")
         self.kept: Path | None = None
@@ -112,7 +117,8 @@ class Workspace:
         if text is not None:
             with replacing(self.companion) as scratch:
                 scratch.write_text(text, encoding="utf-8")
-        save_model(model, self.model)
+        with replacing(self.model) as scratch:  # save_model itself knows no --force
+            save_model(model, scratch)
 
     def _own_bags(self) -> list[Path]:
         if self._afresh or not self.recordings.exists():

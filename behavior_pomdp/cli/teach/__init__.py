@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from behavior_pomdp.cli.options import add_force
 from behavior_pomdp.cli.run import add_ros_arguments
 
 
@@ -28,6 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("NAME", "LINEAR", "ANGULAR"),
         help="m/s forwards and rad/s to the left for an action; without it you are asked",
     )
+    parser.add_argument(
+        "--task", help="a shipped task's name or a YAML file (default: the earlier model's)"
+    )
+    parser.add_argument(
+        "--context",
+        action="append",
+        default=[],
+        help="such as moving=yes: record the gestures for this context of the task; repeat it for "
+        "several (default: each gesture means the same in all)",
+    )
+    add_force(parser)
 
     pictures = parser.add_argument_group("pictures")
     source = pictures.add_mutually_exclusive_group()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 
 from behavior_pomdp.cli.teach.keyboard import ENTER
 from behavior_pomdp.cli.teach.questions import ask_for_motions, ask_whether_to_add
@@ -38,21 +39,40 @@ def guide(sitting: Sitting) -> None:
     ask_whether_to_add(sitting)
     if sitting.actions == [NO_COMMAND] and not sitting.stock.bags:
         raise InputError(f"`{NO_COMMAND}` is no gesture: name some actions too")
-    cues = first_cues(sitting.actions, sitting.arguments.takes, sitting.stock.takes)
-    wanted = _begin(studio, cues, may_skip=bool(sitting.stock.bags))
-    if wanted and not _record(sitting, cues, _SILENCES).done:
-        raise InputError(f"nothing moved in {_SILENCES} takes in a row: check camera and light")
+    plans = {context: _first_cues(sitting, context) for context in sitting.contexts}
+    if _begin(studio, [cue for cues in plans.values() for cue in cues], bool(sitting.stock.bags)):
+        for context, cues in plans.items():
+            if not _record(sitting, cues, context, _SILENCES).done:
+                raise InputError(
+                    f"nothing moved in {_SILENCES} takes in a row: check camera and light"
+                )
     evaluation = _train(sitting)
     for _ in range(_MORE_ROUNDS):
-        if not (weak := weak_actions(evaluation)):
-            return
-        cues = cues_for(Counter(dict.fromkeys(weak, _MORE_TAKES)))
+        weak, lessons = weak_actions(evaluation), list[Lesson]()
         note = f"{sitting.verdict} More takes will help; q finishes without."
-        if not (lesson := _record(sitting, cues, _MORE_SILENCES, note)).saved:
+        for context in sitting.contexts:
+            # An action has a gesture only in the contexts for which it has been recorded.
+            taught = _recorded(sitting, context)
+            cues = cues_for(Counter({action: _MORE_TAKES for action in weak if taught[action]}))
+            if cues and all(lesson.done for lesson in lessons):
+                lessons.append(_record(sitting, cues, context, _MORE_SILENCES, note))
+        if not any(lesson.saved for lesson in lessons):
             return
         evaluation = _train(sitting)
-        if not lesson.done:
+        if not lessons[-1].done:
             return
+
+
+def _recorded(sitting: Sitting, context: str | None) -> Counter[str]:
+    return sitting.stock.by_context.get(context, Counter()) if context else sitting.stock.takes
+
+
+def _first_cues(sitting: Sitting, context: str | None) -> list[Cue]:
+    recorded = _recorded(sitting, context).copy()
+    # Ordinary movement is the same in every context, so it is recorded once.
+    later = context != sitting.contexts[0]
+    recorded[NO_COMMAND] = sitting.stock.takes[NO_COMMAND] or int(later)
+    return first_cues(sitting.actions, sitting.arguments.takes, recorded)
 
 
 def _begin(studio: Studio, cues: Sequence[Cue], may_skip: bool) -> bool:
@@ -71,14 +91,17 @@ def _begin(studio: Studio, cues: Sequence[Cue], may_skip: bool) -> bool:
     return True
 
 
-def _record(sitting: Sitting, cues: Sequence[Cue], patience: int, preface: str = "") -> Lesson:
+def _record(sitting: Sitting, cues: Sequence[Cue], context: str | None, patience: int, preface: str = "") -> Lesson:
     """Go through the cues. With a `preface` a model stands already, and q ends only this round."""
     studio = sitting.studio
     actions = [*sitting.gestures, NO_COMMAND]
-    with sitting.journal() as journal, suppress(Quit) if preface else nullcontext():
+    with sitting.journal(context) as journal, suppress(Quit) if preface else nullcontext():
         lesson = Lesson(cues, actions, studio.watcher, journal, preface)
         while not lesson.done and lesson.silences < patience:
-            studio.show(lesson.prompt, "r redoes the last take   space pauses   q quits")
+            prompt = lesson.prompt
+            if context:
+                prompt = replace(prompt, detail=f"For when {context}. {prompt.detail}")
+            studio.show(prompt, "r redoes the last take   space pauses   q quits")
             if (key := studio.key()) == "r":
                 lesson.redo()
             elif key == " ":
@@ -89,7 +112,7 @@ def _record(sitting: Sitting, cues: Sequence[Cue], patience: int, preface: str =
 
 
 def _train(sitting: Sitting) -> Evaluation | None:
-    studio, problem = sitting.studio, (sitting.stock.bags, sitting.vision)
+    studio, problem = sitting.studio, (sitting.stock.bags, sitting.vision, sitting.task)
     learning = sitting.learner.submit(learn, *problem)
     assessing = sitting.learner.submit(assess, *problem)
     if sitting.model is None:

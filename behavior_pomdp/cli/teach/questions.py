@@ -5,7 +5,6 @@ from dataclasses import replace
 from behavior_pomdp.cli.teach.keyboard import ENTER
 from behavior_pomdp.cli.teach.sitting import Sitting
 from behavior_pomdp.cli.teach.studio import Studio
-from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.teaching.motions import motion_menu, parse_motion
@@ -28,7 +27,7 @@ def ask_for_motions(sitting: Sitting, actions: list[str]) -> None:
     """For each of `actions` that is new and has no velocity."""
     if not sitting.studio.attended:
         return
-    known = {NO_COMMAND, *sitting.velocities, *sitting.motions}
+    known = {*sitting.bound, *sitting.motions}
     known.update(sitting.earlier.actions if sitting.earlier else ())
     menu = motion_menu(sitting.velocities)
     labels = {str(key): label for key, label in enumerate([*menu, _OTHER], 1)}

@@ -13,7 +13,8 @@ from behavior_pomdp.cli.run import ros_arguments
 from behavior_pomdp.cli.teach.interrupts import Interrupts
 from behavior_pomdp.cli.teach.studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND
-from behavior_pomdp.decision.task import robot_game
+from behavior_pomdp.decision.task import FEEDBACK, Task, robot_game
+from behavior_pomdp.driving.settings import PURSUITS
 from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.evaluation.model_summary import describe
@@ -21,6 +22,8 @@ from behavior_pomdp.model import GestureModel
 from behavior_pomdp.nodes.support.host import has_ros, ros_running
 from behavior_pomdp.nodes.support.parameters import Parameters, driving_settings
 from behavior_pomdp.storage.bags.takes import action_name
+from behavior_pomdp.storage.contexts import check_teachable, every_context
+from behavior_pomdp.storage.tasks import load_task
 from behavior_pomdp.storage.text import suggestion
 from behavior_pomdp.teaching.journal import Journal
 from behavior_pomdp.teaching.learner import Learner
@@ -50,17 +53,25 @@ class Sitting(ExitStack):
                 "--while-driving has the camera and the actions of `run`: name neither"
             )
         self._named = action_names(arguments.actions) if arguments.actions else None
-        self.workspace = Workspace(arguments.output, arguments.bags)
+        self.workspace = Workspace(arguments.output, arguments.bags, arguments.force)
         self.words = ["--ros-args"]
         for path in arguments.config:
             self.words += ["--params-file", path]
         self.words += [*ros_arguments(arguments), "-p", f"model:='{arguments.output}'"]
         self.parameters = Parameters(self.words)
-        self.velocities = driving_settings(self.parameters.of("policy_executor")).velocities
+        settings = driving_settings(self.parameters.of("policy_executor"))
+        self.velocities = settings.velocities
+        self.bound = {NO_COMMAND, *settings.velocities, *settings.calls, *PURSUITS}
+        """The actions that need no motion from this sitting."""
         self.earlier = self.workspace.earlier_model()
         self.stock = self.workspace.stock()
         if arguments.fresh:
             self.start_afresh()
+        self.task = self._chosen_task()
+        self.contexts: list[str | None] = [None]
+        """Those to record for, as the bags spell them. None stands for all."""
+        if self.task:
+            self._check_task(self.task)
         if arguments.while_driving:
             self._check_correctable()
         self.motions: dict[str, Velocity] = {}
@@ -77,7 +88,8 @@ class Sitting(ExitStack):
     def actions(self) -> list[str]:
         """Those that this sitting is about."""
         before = [action for action in self.stock.actions if action != NO_COMMAND]
-        return self._named or before or list(DEFAULT_ACTIONS)
+        usual = [a for a in self.task.actions if a != NO_COMMAND] if self.task else DEFAULT_ACTIONS
+        return self._named or before or list(usual)
 
     @property
     def gestures(self) -> list[str]:
@@ -129,14 +141,15 @@ class Sitting(ExitStack):
         return self.studio.teacher
 
     @contextmanager
-    def journal(self) -> Iterator[Journal]:
+    def journal(self, context: str | None = None) -> Iterator[Journal]:
         """A new bag, which joins the stock if the block ends well."""
 
         def new_bag() -> Path:
             self._recorded = True
             return self.workspace.new_bag()
 
-        with Journal(new_bag, self.studio.mirrored) as journal:
+        contexts = [context] if context else every_context(self.task)
+        with Journal(new_bag, self.studio.mirrored, contexts) as journal:
             yield journal
         self.stock = self.workspace.stock()
 
@@ -144,6 +157,29 @@ class Sitting(ExitStack):
         """Write the model and what goes with it."""
         self.workspace.save(model, self.motions, self.studio.mirrored)
         self.model = model
+
+    def _chosen_task(self) -> Task | None:
+        arguments = self.arguments
+        if arguments.feedback or arguments.while_driving:
+            if arguments.task or arguments.context:
+                raise InputError("only guided takes have a --task and a --context")
+            return None
+        if arguments.task:
+            return load_task(arguments.task)
+        task = self.earlier.behaviour.task if self.earlier and self.stock.bags else None
+        if task and task.name != robot_game(task.actions).name:
+            return task
+        if arguments.context:
+            raise InputError("--context needs a task: add --task NAME_OR_FILE")
+        return None
+
+    def _check_task(self, task: Task) -> None:
+        earlier = filter(None, self.stock.by_context)
+        check_teachable(task, [*self.gestures, NO_COMMAND], [*earlier, *self.arguments.context])
+        names = [name for name in task.names if name != FEEDBACK]
+        spelt = (task.context_text(task.context_index(c), names) for c in self.arguments.context)
+        self.contexts = [*dict.fromkeys(spelt)] or [None]
+        every_context(task)  # It refuses a task with too many.
 
     def _check_correctable(self) -> None:
         path, model = self.workspace.model, self.earlier
@@ -175,7 +211,7 @@ class Sitting(ExitStack):
         for action in model.actions:
             if (motion := self.motions.get(action)) is not None:
                 yield f"{action}: {motion.linear:g} m/s forwards, {motion.angular:g} rad/s left"
-            elif action != NO_COMMAND and action not in self.velocities:
+            elif action not in self.bound:
                 yield f"{action}: no motion; it is only published on `gesture`"
 
     def _run_command(self) -> str:

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from behavior_pomdp.arrays import Floats
+from behavior_pomdp.driving.settings import PURSUITS
 from behavior_pomdp.sim.drawn_moves import REST, STARTER_MOVES, perform
 
-_LIMB = ("hip", "arm_out", "arm_ahead", "elbow_back", "forearm_out", "forearm_ahead")
+_LIMB = ("hip", "arm_out", "arm_ahead", "elbow_back", "forearm_out", "forearm_ahead", "wrist_back")
 JOINTS = ("x", "y", "turn", *(f"{side}_{part}" for side in ("left", "right") for part in _LIMB))
 STEP = 0.01
 """Seconds between the rows of a trajectory. Gazebo does not interpolate, so it is its own step."""
@@ -49,9 +50,13 @@ class Figure:
         """rad to the left of facing −x."""
 
     def gesture(
-        self, action: str, style: Style, random: np.random.Generator, hold: float = 0.0
+        self, action: str, style: Style, random: np.random.Generator, hold: float = 1.0
     ) -> Floats:
-        """A new performance of an action, as the starter model knows it, or a fidget for "none"."""
+        """A new performance of an action, as the starter model knows it, or a fidget for "none".
+
+        A pose, unlike a wave or a beckon, is held for `hold` seconds.
+        """
+        hold = 0.0 if action in PURSUITS else hold
         movement = perform(STARTER_MOVES.get(action, action), random, hold)
         tempo, size = random.uniform(*style.tempo), random.uniform(*style.size)
         fractions = np.linspace(0, 1, round(((movement.seconds - hold) / tempo + hold) / STEP))
@@ -99,5 +104,7 @@ class Figure:
         for side, leg in enumerate((swing, -swing)):
             (arm_out, forearm_out), (arm_ahead, forearm_ahead) = out[:, side].T, ahead[:, side].T
             columns += [leg, arm_out, arm_ahead - leg, arm_ahead]
-            columns += [forearm_out - arm_out, forearm_ahead]
+            # A raised hand bends back, and so shows its palm.
+            wrist = forearm_ahead * np.clip(-np.cos(forearm_out), 0, 1)
+            columns += [forearm_out - arm_out, forearm_ahead, wrist]
         return np.column_stack(np.broadcast_arrays(*columns))

@@ -126,7 +126,7 @@ def step_to(stage: Stage, place: complex) -> None:
     stage.wait(stage.move(stage.operator, stage.operator.walk([place], 0.7, True)) + 0.2)
 
 
-def show(stage: Stage, action: str, random: np.random.Generator, hold: float = 0.0) -> Attempt:
+def show(stage: Stage, action: str, random: np.random.Generator, hold: float = 1.0) -> Attempt:
     """Make one gesture, and watch until the robot should have obeyed."""
     first, start = len(stage.track) - 1, stage.now
     stage.caption = action

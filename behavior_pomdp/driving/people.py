@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from behavior_pomdp.vision.features import Features, Scene
 
+_TRUE_SIZE = 1.1
+"""On the network's scale, adults stand about 1.55 m tall. They are taken to be 1.7 m."""
 _HALF_BODY = 0.3
 """m from the middle of a person to the outside of a hanging arm."""
-_HEAD = 0.75
-"""Shoulder widths from the shoulders up to the hairline, and to a raised palm's fingertips."""
+_HEAD = 1.1
+"""Shoulder widths above the shoulders that must be in view, or a raised palm would not be seen."""
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,13 @@ class People:
 def locate(
     scene: Scene, camera: Camera, shoulder_width: float, mirrored: bool, changed: bool
 ) -> People:
-    """Depth is focal · shoulder_width / span. `mirrored` says that the keypoints are."""
+    """Depth is focal · true shoulder width / span. `mirrored` says that the keypoints are."""
 
     def place(features: Features) -> Person:
         x, y = map(float, features.keypoints[:2, :2].mean(axis=0))
         x, y = 1 - x if mirrored else x, y * camera.height
-        scale, half = shoulder_width / features.span, _HALF_BODY / shoulder_width * features.span
+        scale = _TRUE_SIZE * shoulder_width / features.span
+        half = _HALF_BODY / scale
 
         def bearing(column: float) -> float:
             return math.atan2(camera.centre_x - column, camera.focal)

@@ -41,12 +41,19 @@ _GESTURES: dict[str, tuple[Keys, Keys]] = {
 ACTIONS = tuple(_GESTURES)
 """Point to that side; lift both hands; spread both arms low; cross the forearms."""
 
-_RAISING: Arm = (14, 85, 0.85, 0.15)
-_PALM: Keys = ((0.17, _RAISING), (0.34, (12, 186, 0.45, 0.6)), (0.68, (12, 188, 0.45, 0.6)), (0.84, _RAISING))
+# A hand is raised in front of the body, so on the way the forearm points at the camera.
+_RISING: Keys = ((0.0, (10, 10, 0.9, 0.45)), (0.06, (10, 90, 0.8, 0.05)), (0.12, (12, 170, 0.7, 0.4)))
+_SINKING: Keys = tuple((1 - time, arm) for time, arm in reversed(_RISING))
+_PALM: Keys = (
+    *((time + 0.14, arm) for time, arm in _RISING),
+    (0.38, (10, 190, 0.6, 0.55)),
+    (0.62, (10, 192, 0.6, 0.55)),
+    *((time - 0.14, arm) for time, arm in _SINKING),
+)
 _WAVE: Keys = (
-    (0.1, _RAISING),
+    (0.1, (22, 85, 0.85, 0.2)),
     *((0.2 + 0.1 * k, (55, 172 + 24 * (-1) ** k, 0.85, 1)) for k in range(7)),
-    (0.9, _RAISING),
+    (0.9, (22, 85, 0.85, 0.2)),
 )
 _BECKON: Keys = tuple(
     (0.2 + 0.1 * k, (10, -150, 0.85, 0.9) if k % 2 else (10, -110, 0.85, 0.3)) for k in range(7)

@@ -17,7 +17,11 @@ from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from behavior_pomdp import msg
+from behavior_pomdp.decision.belief import SubjectBelief
 from behavior_pomdp.decision.policy import Decision
+from behavior_pomdp.displays.recognizer import SubjectEvidence
+from behavior_pomdp.driving.people import People, Person
+from behavior_pomdp.vision.features import Features
 from behavior_pomdp.driving import stops
 from behavior_pomdp.nodes.support.parameters import NODES, Parameters
 from behavior_pomdp.nodes.support.stage import BELIEF, EVIDENCE, FEATURES
@@ -56,9 +60,13 @@ def swap(scene, path):
 
 def test_messages_mirror_the_dataclasses():
     pairs = [(link.value_type, link.message_type) for link in (FEATURES, EVIDENCE, BELIEF)]
-    for value_type, message_type in [*pairs, (Decision, msg.Gesture)]:
-        carried = set(message_type.get_fields_and_field_types()) - {"model", "refusal"}
-        assert carried == {field.name for field in fields(value_type)}
+    pairs += [(Decision, msg.Gesture), (People, msg.People), (Person, msg.Person)]
+    pairs += [(Features, msg.Subject), (SubjectEvidence, msg.SubjectEvidence)]
+    pairs += [(SubjectBelief, msg.SubjectBelief)]
+    for value_type, message_type in pairs:
+        derived = {"probabilities", "operator_lost"} if message_type is msg.Belief else set()
+        carried = set(message_type.get_fields_and_field_types()) - {"header", "model", "refusal"}
+        assert carried - derived == {field.name for field in fields(value_type)}
 
 
 def test_commands_are_stamped_when_they_are_sent(scene):

@@ -10,6 +10,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
+from behavior_pomdp.driving import stops
 from behavior_pomdp.nodes.support.stage import LATCHED
 from behavior_pomdp.nodes.support.transport import RECEIVE_BUFFER, receive_buffer_limit
 from behavior_pomdp.sim.operator import GeneratedOperator
@@ -42,7 +43,7 @@ def connect(rig, camera, beliefs):
 
     def ready():
         camera.send(5000 + len(camera.sent), blank)
-        return beliefs and statuses and statuses[-1].state == Status.STANDING
+        return beliefs and statuses and statuses[-1].reason in ("", stops.OPERATOR_LOST)
 
     rig.wait(ready, "pictures to reach the executor")
     rig.wait(lambda: beliefs.has_reached(camera.stamp), "the last blank picture")

@@ -20,11 +20,11 @@ $(SIM_VENV)/pyvenv.cfg: | $(SIM_DIR)/bin/gz
 sim-install: $(SIM_VENV)/pyvenv.cfg ## install Gazebo into .sim, or into SIM_DIR
 	@$(MAKE) --no-print-directory --silent install VENV=$(SIM_VENV)
 
-sim: sim-install ## teach and drive a robot in Gazebo
+sim: sim-install ## watch a robot follow a figure in Gazebo
 	$(SIM_VENV)/bin/behavior-pomdp sim $(ARGS)
 
 sim-test: sim-install ## check the closed loop in Gazebo
-	@$(SIM_VENV)/bin/python test/sim/closed_loop.py $(ARGS)
+	$(SIM_VENV)/bin/python -m pytest test/sim/closed_loop.py $(ARGS)
 
 sim-gif: sim-install ## make docs/drive.gif again
 	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && \

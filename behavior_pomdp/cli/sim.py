@@ -27,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="robot",
         help="the simulated camera that watches the figure (default: robot)",
     )
-    who.add_argument(
-        "--source", help="drive from your own camera (0, /dev/video0) or video"
-    )
+    who.add_argument("--source", help="drive from your own camera (0, /dev/video0) or video")
     model = parser.add_mutually_exclusive_group()
     model.add_argument(
         "--model", type=Path, default=Path("starter"), help="to drive with (default: starter)"

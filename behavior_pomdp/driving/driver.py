@@ -268,7 +268,11 @@ class Driver:
         hindrance = self.hindrance(now)
         if hindrance in (stops.OPERATOR_LOST, stops.FROZEN):
             return ZERO
-        return Velocity(0.0, pursuit.velocity.angular) if hindrance == stops.OBSTACLE else pursuit.velocity
+        return (
+            Velocity(0.0, pursuit.velocity.angular)
+            if hindrance == stops.OBSTACLE
+            else pursuit.velocity
+        )
 
     def _hold_back(self, now: float, pursuit: Pursuit) -> None:
         """Stop with no ramp, but keep the pursuit: whoever crosses its path is soon gone."""

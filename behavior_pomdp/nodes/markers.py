@@ -34,7 +34,12 @@ _FORESIGHT = 4.0
 """Seconds of travel that the command's curve shows."""
 _WHITE, _GREY = (1.0, 1.0, 1.0), (0.35, 0.35, 0.35)
 _GREEN, _AMBER, _RED, _BLUE = (0.3, 0.85, 0.35), (1.0, 0.7, 0.15), (1.0, 0.3, 0.3), (0.3, 0.6, 1.0)
-_STATE_COLOURS = {Status.STANDING: _WHITE, Status.MOVING: _GREEN, Status.TURNING_BACK: _AMBER, Status.CALLING: _BLUE}
+_STATE_COLOURS = {
+    Status.STANDING: _WHITE,
+    Status.MOVING: _GREEN,
+    Status.TURNING_BACK: _AMBER,
+    Status.CALLING: _BLUE,
+}
 
 Colour = tuple[float, float, float]
 

@@ -83,7 +83,9 @@ class PolicyExecutor(ExecutorNode):
 
     def _warn_of_idle_actions(self) -> None:
         if names := self._idle_actions:
-            self.get_logger().warning(f"these do nothing until `velocities` or `calls` has them: {names}")
+            self.get_logger().warning(
+                f"these do nothing until `velocities` or `calls` has them: {names}"
+            )
 
     def _on_people_message(self, message: Any) -> None:
         self._on_people(from_message(message, People), message.header.frame_id)
@@ -107,7 +109,10 @@ class PolicyExecutor(ExecutorNode):
         policy, belief = self._policy, replace(belief, context=context)
         decision = policy.step(belief, moving) if same_model else None
         self.note_picture(belief.time, same_model and policy.operator.lost, same_model)
-        self.driver.operator, self.held_back = policy.operator.identity, str(policy.hesitation or "")
+        self.driver.operator, self.held_back = (
+            policy.operator.identity,
+            str(policy.hesitation or ""),
+        )
         if decision:
             action, served = decision.action, self._calls.is_served(decision.action)
             self._report(decision, self.obey(action, decision.onset, decision.continued, served))

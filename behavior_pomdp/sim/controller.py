@@ -26,7 +26,9 @@ class Controller:
         self._model, self._view = model, parameters.of("camera_tracker")["field_of_view"]
         self._tracker, self._recognizer = make_tracker(model), make_recognizer(model)
         self._updater = make_belief_updater(model)
-        self.policy = make_policy(model, Costs(values["wrong_move_cost"], values["wrong_stop_cost"]))
+        self.policy = make_policy(
+            model, Costs(values["wrong_move_cost"], values["wrong_stop_cost"])
+        )
         self.driver = Driver(driving_settings(values))
         self.gestures: list[tuple[Decision, str]] = []
         """Each new gesture, with why it was refused if it was."""

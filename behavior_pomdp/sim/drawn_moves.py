@@ -42,7 +42,11 @@ ACTIONS = tuple(_GESTURES)
 """Point to that side; lift both hands; spread both arms low; cross the forearms."""
 
 # A hand is raised in front of the body, so on the way the forearm points at the camera.
-_RISING: Keys = ((0.0, (10, 10, 0.9, 0.45)), (0.06, (10, 90, 0.8, 0.05)), (0.12, (12, 170, 0.7, 0.4)))
+_RISING: Keys = (
+    (0.0, (10, 10, 0.9, 0.45)),
+    (0.06, (10, 90, 0.8, 0.05)),
+    (0.12, (12, 170, 0.7, 0.4)),
+)
 _SINKING: Keys = tuple((1 - time, arm) for time, arm in reversed(_RISING))
 _PALM: Keys = (
     *((time + 0.14, arm) for time, arm in _RISING),
@@ -60,7 +64,13 @@ _BECKON: Keys = tuple(
 )
 # The starter model's other gestures, which one arm makes, with how much longer they take.
 _ONE_ARMED = {"palm": (_PALM, 1.0), "wave": (_WAVE, 1.8), "beckon": (_BECKON, 1.8)}
-STARTER_MOVES = {"left": "left", "right": "right", "stop": "palm", "follow": "wave", "come": "beckon"}
+STARTER_MOVES = {
+    "left": "left",
+    "right": "right",
+    "stop": "palm",
+    "follow": "wave",
+    "come": "beckon",
+}
 """The movement for each action of the starter model."""
 
 _HAND_ON_HIP: Keys = ((0.3, (26, -32, 1, 0.9)), (0.7, (27, -34, 1, 0.9)))

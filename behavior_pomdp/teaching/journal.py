@@ -11,7 +11,9 @@ from behavior_pomdp.teaching.watcher import Clip
 class Journal:
     """Asks `new_bag` for a path at the first take, so that a sitting without takes leaves none."""
 
-    def __init__(self, new_bag: Callable[[], Path], mirrored: bool, contexts: Sequence[str | None] = (None,)) -> None:
+    def __init__(
+        self, new_bag: Callable[[], Path], mirrored: bool, contexts: Sequence[str | None] = (None,)
+    ) -> None:
         self._contexts = contexts
         self._new_bag, self._mirrored = new_bag, mirrored
         self._writer: TakeWriter | None = None

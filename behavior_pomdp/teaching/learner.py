@@ -77,7 +77,9 @@ def learn(bags: tuple[Path, ...], vision: VisionSettings, task: Task | None = No
     return fit(_footage(bags, vision), Options(task))
 
 
-def assess(bags: tuple[Path, ...], vision: VisionSettings, task: Task | None = None) -> Evaluation | None:
+def assess(
+    bags: tuple[Path, ...], vision: VisionSettings, task: Task | None = None
+) -> Evaluation | None:
     """How takes fare when they are left out; None if there are too few to leave any out."""
     try:
         return cross_validate(_footage(bags, vision), Options(task), folds=_FOLDS)

@@ -29,7 +29,9 @@ def test_the_robots_configurations_are_accepted():
     assert turtlebot.scan_topic == "scan"
     assert turtlebot.max_linear <= 0.22
     assert 1 / settings("diff_drive_controller").command_rate < 0.5
-    assert settings("gazebo").turn_back
+    assert settings("gazebo").picture_timeout == 1
+    assert settings("turtlebot4").max_linear <= 0.306
+    assert settings("turtlebot4_errands").calls["dock"].type == "irobot_create_msgs/action/Dock"
 
 
 def test_every_bridged_topic_exists_in_the_world():
@@ -76,7 +78,7 @@ def test_ros_gz_bridge_is_preferred(tmp_path, monkeypatch):
     ("words", "cause"),
     [
         ([], "make sim-install"),
-        (["--source", "0"], "needs --model"),
+        (["--source", "0", "--teach"], "records the figure"),
         (["--model", "absent.npz"], "absent.npz"),
         (["--config", "absent.yaml"], "absent.yaml"),
         (["-o", "."], "new folder"),

@@ -53,7 +53,7 @@ class Scene:
         self.ranges = [2.5] * 360
         """Of the scan, m, at each whole degree."""
         self.scan_frame, self.scan_age = "base_link", 0.0
-        self._requests: deque[str] = deque()
+        self._requests: deque[Callable[[GeneratedOperator], Frames]] = deque()
         if scanner:
             self.add_scanner()
         self.camera = rig.camera("image_raw" + "/compressed" * compressed, compressed=compressed)
@@ -86,7 +86,11 @@ class Scene:
 
     def perform(self, action: str) -> None:
         """Make one gesture, from beginning to end."""
-        self._requests.append(action)
+        self.act(lambda operator: operator.take(action))
+
+    def act(self, script: Callable[[GeneratedOperator], Frames]) -> None:
+        """Show the pictures that `script` has the operator make."""
+        self._requests.append(script)
         self.rig.wait(lambda: not self._requests, "the gesture to end")
 
     def refusals(self, action: str) -> set[str]:
@@ -99,9 +103,9 @@ class Scene:
 
         return self.rig.wait(answers, "a gesture")
 
-    def drive(self, action: str = "forward") -> None:
+    def drive(self, action: str = "forward", by: str = "") -> None:
         """Gesture until the base moves. No two takes are alike, and one may go unrecognised."""
-        self._repeat(action, lambda: self.base.moving and self.status.action == action)
+        self._repeat(by or action, lambda: self.base.moving and self.status.action == action)
 
     def stand(self) -> None:
         """Gesture until the base stands, ready for more."""
@@ -134,7 +138,7 @@ class Scene:
         while True:
             if self._requests:
                 self.camera.speed = _GESTURE_SPEED if self.camera.age is None else 1.0
-                parts = operator.idle(0.5), operator.take(self._requests[0]), operator.idle(0.7)
+                parts = operator.idle(0.5), self._requests[0](operator), operator.idle(0.7)
                 yield from self._in_step(chain(*parts), _GESTURE_PATIENCE)
                 self.camera.speed = 1.0
                 self._requests.popleft()

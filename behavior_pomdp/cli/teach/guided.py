@@ -91,7 +91,9 @@ def _begin(studio: Studio, cues: Sequence[Cue], may_skip: bool) -> bool:
     return True
 
 
-def _record(sitting: Sitting, cues: Sequence[Cue], context: str | None, patience: int, preface: str = "") -> Lesson:
+def _record(
+    sitting: Sitting, cues: Sequence[Cue], context: str | None, patience: int, preface: str = ""
+) -> Lesson:
     """Go through the cues. With a `preface` a model stands already, and q ends only this round."""
     studio = sitting.studio
     actions = [*sitting.gestures, NO_COMMAND]

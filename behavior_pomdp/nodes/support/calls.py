@@ -47,7 +47,9 @@ class Calls:
         if call is None or call.kind == "topic":
             return True
         client = self._ends[call][0]
-        return bool(client.server_is_ready() if call.kind == "action" else client.service_is_ready())
+        return bool(
+            client.server_is_ready() if call.kind == "action" else client.service_is_ready()
+        )
 
     def make(self, action: str) -> None:
         """Make one call, and log its outcome when that comes."""

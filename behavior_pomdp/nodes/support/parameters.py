@@ -24,7 +24,6 @@ from behavior_pomdp.driving.velocity import Velocity
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.storage.companion import companion_of
-from behavior_pomdp.storage.model_header import camera_mirrored, read_model_header
 from behavior_pomdp.storage.text import suggestion
 from behavior_pomdp.storage.typed import Section, check_keys, read_yaml
 
@@ -146,6 +145,9 @@ class Parameters:
         model = next(filter(None, (self.of(kind)["model"] for kind in reversed(NODES))), "")
         if not model:
             return
+        # Launch files import this module under the system's Python, which may lack NumPy.
+        from behavior_pomdp.storage.model_header import camera_mirrored, read_model_header
+
         self._layers, given = self._layers[:after], self._layers[after:]
         with suppress(InputError):  # The node that opens the model says what is wrong with it.
             if camera_mirrored(read_model_header(Path(model).expanduser())):

@@ -73,7 +73,9 @@ class Figure:
         def smooth(values: Floats) -> Floats:
             return np.asarray(uniform_filter1d(values, round(_TURNING / STEP), mode="nearest"))
 
-        x, y = (smooth(np.interp(speed * times, lengths, part)) for part in (corners.real, corners.imag))
+        x, y = (
+            smooth(np.interp(speed * times, lengths, part)) for part in (corners.real, corners.imag)
+        )
         legs = np.searchsorted(lengths[1:-1], speed * times)
         turns = np.unwrap([self._turn, *np.angle(-np.diff(corners))])
         turn = smooth(turns[np.where((times < 0) | sidestep, 0, legs + 1)])

@@ -120,7 +120,10 @@ class SteppedRoom(Stage):
     def step(self) -> None:
         """Advance by one picture, and send the controller's answer to it."""
         self._advance()
-        picture, odometry = self.picture("/robot/camera"), self._await("/robot/odometry", PERIOD / 2)
+        picture, odometry = (
+            self.picture("/robot/camera"),
+            self._await("/robot/odometry", PERIOD / 2),
+        )
         pose, twist = odometry.pose, odometry.twist
         heading = math.remainder(2 * math.atan2(pose.orientation.z, pose.orientation.w), math.tau)
         place = complex(pose.position.x, pose.position.y)

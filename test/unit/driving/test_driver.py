@@ -1,58 +1,15 @@
 """The driver on a made-up clock, with the shipped defaults."""
 
 import math
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
+from driving_world import DEFAULTS, TICK, World
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from behavior_pomdp.driving import stops
-from behavior_pomdp.driving.driver import Driver
 from behavior_pomdp.driving.velocity import ZERO, Velocity
-from behavior_pomdp.nodes.support.parameters import Parameters, driving_settings
-
-DEFAULTS = driving_settings(Parameters().of("policy_executor"))
-TICK = 1 / DEFAULTS.command_rate
-
-
-class World:
-    """A camera, a watchdog and a scanner, all healthy until a test says otherwise."""
-
-    def __init__(self, ticks_a_picture=1, **changes):
-        self.driver = Driver(replace(DEFAULTS, **changes))
-        self.now, self.stamp, self.ticks = 100.0, 5000.0, 0
-        self.ticks_a_picture = ticks_a_picture
-        self.camera = self.stamps = self.watchdog = self.scanner = True
-        self.operator = self.same_model = self.clear = True
-        self.fresh = self.fresh_scans = True
-        self.delay = 0.0
-        self.commands = []
-        self.wait(0.5)
-
-    def wait(self, seconds):
-        first, health = len(self.commands), self.driver.health
-        for _ in range(round(seconds / TICK)):
-            self.now += TICK
-            self.stamp += TICK * self.stamps
-            self.ticks += 1
-            if self.watchdog:
-                health.unanswered_since = math.inf
-            if self.scanner:
-                health.scan_at = self.now
-                health.scans.step(self.now, self.stamp - 2 * (not self.fresh_scans), [self.stamp])
-                health.ahead, health.behind = "" if self.clear else "a box", ""
-            if self.camera and self.ticks % self.ticks_a_picture == 0:
-                clocks = [self.stamp + self.delay + 2 * (not self.fresh)]
-                self.driver.see(self.now, self.stamp, not self.operator, self.same_model, clocks)
-            self.commands.append(self.driver.command(self.now))
-            health.unanswered_since = min(health.unanswered_since, self.now)
-        return self.commands[first:]
-
-    def gesture(self, action, began=0.0, continued=False):
-        return self.driver.obey(self.now, action, self.stamp - began, continued)
-
 
 FAULTS = {
     "camera": stops.NO_PICTURES,
@@ -303,3 +260,55 @@ def test_whatever_happens_the_limits_hold_and_every_motion_has_a_cause(events):
                 old, new = getattr(before or ZERO, part), getattr(after, part)
                 # A halt and a new start may fall between two commands.
                 assert min(abs(new - old), abs(new)) <= most * TICK + 1e-9
+
+
+def hold(world, action, seconds):
+    """The commands while a pose is seen in every picture."""
+    commands = []
+    for _ in range(round(seconds / TICK)):
+        world.gesture(action, continued=True)
+        commands += world.wait(TICK)
+    return commands
+
+
+def test_a_held_pose_moves_without_a_gap_until_it_is_let_go():
+    world = World()
+    world.gesture("left")
+    assert all(hold(world, "left", 8))
+    assert not world.wait(DEFAULTS.extension_time + 0.15)[-1]
+
+
+def test_an_unchanged_picture_extends_nothing():
+    world = World()
+    world.gesture("left")
+    world.changing = False
+    assert sum(map(bool, hold(world, "left", 8))) * TICK == pytest.approx(2.0, abs=0.11)
+
+
+def test_an_action_may_have_its_own_time():
+    world = World(times={"left": 5.0})
+    for action, seconds in (("left", 5.0), ("right", 2.0)):
+        world.gesture(action)
+        assert sum(map(bool, world.wait(8))) * TICK == pytest.approx(seconds, abs=0.11)
+
+
+@pytest.mark.parametrize("speed", [0.15, 0.8])
+def test_a_turn_ends_before_it_loses_the_operator_and_only_the_way_back_is_open(speed):
+    turns = {"left": Velocity(angular=speed), "right": Velocity(angular=-speed)}
+    world = World(ticks_a_picture=2, velocities=turns)
+    world.people, world.driver.operator = {1: 3 + 0j}, 1
+    world.wait(0.2)
+    world.gesture("left")
+    hold(world, "left", 8)
+    assert world.driver.last_stop == stops.EDGE_OF_VIEW
+    assert 0.2 < world.heading < 0.44
+    assert world.gesture("left") == stops.EDGE_OF_VIEW
+    assert world.gesture("right") == ""
+
+
+def test_an_operator_at_the_edge_of_a_camera_that_does_not_turn_may_turn_the_robot():
+    world = World()
+    world.people, world.driver.operator, world.camera_on_robot = {1: 3 - 1.5j}, 1, False
+    world.wait(0.2)
+    world.gesture("left")
+    assert all(hold(world, "left", 8))

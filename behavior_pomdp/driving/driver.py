@@ -286,7 +286,7 @@ class Driver:
     def _pursue(self, now: float, pursuit: Pursuit) -> None:
         if person := self.people.find(pursuit.identity):
             self._pursued_at = self.people.time
-            pursuit.step(self.people.time, person, self.health.echoes)
+            pursuit.step(self.people.time, person, self.health.echoes, self.velocity)
             if pursuit.arrived:
                 self._end(now, pursuit.remark or stops.ARRIVED)
 

@@ -9,8 +9,8 @@ _TRUE_SIZE = 1.1
 """On the network's scale, adults stand about 1.55 m tall. They are taken to be 1.7 m."""
 _HALF_BODY = 0.3
 """m from the middle of a person to the outside of a hanging arm."""
-_HEAD = 1.1
-"""Shoulder widths above the shoulders that must be in view, or a raised palm would not be seen."""
+RAISED_PALM = 0.4
+"""m above the shoulders that must be in view, or a raised palm would not be seen."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Person:
     """How far the camera can turn left before their body leaves the picture, rad."""
     spare_right: float
     headroom: float
-    """Share of their distance by which the camera can near them and still see their head."""
+    """Share of their distance by which the camera can near them and still see a raised palm."""
 
     @property
     def place(self) -> complex:
@@ -83,8 +83,8 @@ def locate(
             above=scale * (camera.centre_y - y),
             spare_left=bearing(x + half) - bearing(1),
             spare_right=bearing(0) - bearing(x - half),
-            # The head's height over the optical axis grows in the picture as 1 / depth.
-            headroom=(y - _HEAD * features.span) / camera.centre_y,
+            # A height over the optical axis grows in the picture as 1 / depth.
+            headroom=(y - RAISED_PALM / scale) / camera.centre_y,
         )
 
     return People(scene.time, changed, tuple(place(own) for own in scene.subjects if own.span))

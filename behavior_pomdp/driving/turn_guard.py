@@ -2,7 +2,7 @@
 
 from behavior_pomdp.driving.people import Person
 
-_REACTION = 0.4
+_REACTION = 0.3
 """s from a picture to a standstill."""
 _LEAST_SPARE = 0.05
 """rad to leave between their body and the edge."""

@@ -44,14 +44,14 @@ ACTIONS = tuple(_GESTURES)
 # A hand is raised in front of the body, so on the way the forearm points at the camera.
 _RISING: Keys = (
     (0.0, (10, 10, 0.9, 0.45)),
-    (0.06, (10, 90, 0.8, 0.05)),
-    (0.12, (12, 170, 0.7, 0.4)),
+    (0.08, (10, 90, 0.8, 0.05)),
+    (0.16, (12, 170, 0.7, 0.4)),
 )
 _SINKING: Keys = tuple((1 - time, arm) for time, arm in reversed(_RISING))
 _PALM: Keys = (
     *((time + 0.14, arm) for time, arm in _RISING),
-    (0.38, (10, 190, 0.6, 0.55)),
-    (0.62, (10, 192, 0.6, 0.55)),
+    (0.4, (10, 190, 0.6, 0.55)),
+    (0.6, (10, 192, 0.6, 0.55)),
     *((time - 0.14, arm) for time, arm in _SINKING),
 )
 _WAVE: Keys = (

@@ -9,8 +9,8 @@ from behavior_pomdp.driving.settings import NEAREST
 from behavior_pomdp.sim.gazebo.figure import HOMES, STEP
 from behavior_pomdp.sim.gazebo.scenes import Stage, show
 
-WAY = (4.6 + 0j, 4.6 + 2.8j, -2.8 + 2.8j)
-"""The operator's corners and end, as x + iy in metres. It is 11.8 m from their home."""
+WAY = (4.6 + 0j, 4.6 + 2.8j, -3.2 + 2.8j)
+"""The operator's corners and end, as x + iy in metres. It is 12.2 m from their home."""
 FURNITURE = {
     "table": (2.4 + 1.35j, 1.6 + 0.8j),
     "short_wall": (1 + 1.75j, 0.1 + 1.1j),

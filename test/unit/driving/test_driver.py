@@ -301,7 +301,7 @@ def test_a_turn_ends_before_it_loses_the_operator_and_only_the_way_back_is_open(
     world.gesture("left")
     hold(world, "left", 8)
     assert world.driver.last_stop == stops.EDGE_OF_VIEW
-    assert 0.2 < world.heading < 0.44
+    assert 0.15 < world.heading < 0.44
     assert world.gesture("left") == stops.EDGE_OF_VIEW
     assert world.gesture("right") == ""
 

@@ -46,7 +46,7 @@ class Person:
 
     def __init__(self, identity: int, sighting: Sighting, time: float, settings: VisionSettings):
         self._settings, self._flow = settings, CropFlow(settings)
-        self.features = replace(Features.blank(settings), identity=identity)
+        self.features = replace(Features.blank(settings), identity=identity, time=time)
         self.skeleton, self.crop, self._clothes = sighting.skeleton, sighting.crop, sighting.clothes
         self.seen_at = self._still_at = time
         self.hidden, self._missed = True, False

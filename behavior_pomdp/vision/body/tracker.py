@@ -64,7 +64,7 @@ class BodyTracker:
         if self._flip:
             picture = np.asarray(cv2.flip(picture, 1), np.uint8)
 
-        self._people = [person for person in self._people if time - person.seen_at < MEMORY]
+        self._people = [person for person in self._people if time - person.features.time < MEMORY]
         for person in self._visible():
             if interval < _LONGEST_INTERVAL:
                 person.carry(picture, time)
@@ -140,5 +140,5 @@ class BodyTracker:
 def _urgency(person: Person, time: float) -> float:
     """Somebody who has just been hidden is looked for where they were, and then by the detector."""
     if person.hidden:
-        return float(time - person.seen_at < _LONGEST_INTERVAL + 0.4)
+        return float(time - person.features.time < _LONGEST_INTERVAL + 0.4)
     return person.urgency(time)

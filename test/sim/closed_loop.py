@@ -1,190 +1,112 @@
-"""`make sim-test`: teach and drive in Gazebo, and judge by its odometry. The last line sums up.
+"""`make sim-test`: the closed loop in Gazebo, judged by its odometry.
 
-One simulation serves all checks, since starting and teaching cost more than any of them.
+Gazebo takes each step only once the picture before has been answered, so no case depends on the
+machine's speed. The last cases run the real nodes, and ask only for what holds at any speed.
 """
 
-import argparse
 import re
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
+import pytest
 
 from behavior_pomdp.driving import stops
-from behavior_pomdp.driving.velocity import Velocity
-from behavior_pomdp.errors import BehaviorError
-from behavior_pomdp.sim.gazebo import scenes
-from behavior_pomdp.sim.gazebo.course import HALF_VIEW, MARKS, STANDING, motions
-from behavior_pomdp.sim.gazebo.session import camera_topic, simulation
-from behavior_pomdp.storage.bags.takes import TakeWriter
+from behavior_pomdp.driving.velocity import ZERO, Velocity
+from behavior_pomdp.sim.controller import Controller
+from behavior_pomdp.sim.gazebo.course import drive_course
+from behavior_pomdp.sim.gazebo.odometry import HALF_VIEW, STANDING, motions
+from behavior_pomdp.sim.gazebo.scenes import come_to_rest, cross_room, show, step_to
+from behavior_pomdp.sim.gazebo.session import simulation
+from behavior_pomdp.sim.gazebo.stepping import stepped_room
+from behavior_pomdp.storage.models import load_model
 
-# Each round has the operator somewhere else. A turn is ended before the next gesture, and driving
-# is not, so the camera stands or drives. `while_turning` has the gestures seen during a turn.
-ROUNDS = (
-    (4.0 + 0.0j, "backward right left backward stop"),
-    (4.3 + 0.3j, "left right forward stop backward"),
-    (4.5 - 0.2j, "forward left right forward stop"),
-    (4.1 - 0.3j, "right left backward stop forward"),
-)
-LEAST_OBEYED = 19
-# A motion that never runs out, so that only a gesture or a fault can end it.
-ENDLESS = {"motion_time": 600.0}
+STARTER = Path("starter")
 HALT_WITHIN = 2.0
 """Simulated seconds, of which config/gazebo.yaml's time-outs take one."""
-HOPELESS = 3600
-"""Real seconds after which the simulation must have hung."""
 
 
-class Checks:
-    def __init__(self, folder, seed):
-        self.folder, self.seed, self.random = folder, seed, np.random.default_rng(seed)
-        self.figures, self.failures = [], []
-        self.missteps = 0
-        """Steps to another place that passed for a gesture."""
-        self.began = time.monotonic()
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
 
-    def note(self, text):
-        print(f"[{time.monotonic() - self.began:4.0f} s] {text}", flush=True)
 
-    def conclude(self, passed, figure):
-        self.note(figure if passed else f"FAILED: {figure}")
-        self.figures.append(figure)
-        # The next check sees the same performances, however many gestures this one took.
-        self.random = np.random.default_rng([self.seed, len(self.figures)])
-        if not passed:
-            self.failures.append(figure)
+@pytest.fixture
+def room(tmp_path):
+    with stepped_room(tmp_path / "gazebo.log") as room:
+        room.controller = Controller(load_model(STARTER))
+        room.wait(1.0)
+        yield room
 
-    def run(self):
-        with simulation(self.folder) as self.sim:
-            self.director = self.sim.director
-            self.model = self.sim.teach(self.folder, "robot", self.random)
-            self.sim.settle_pace(["robot"])
-            self.note(f"taught; driving at {self.sim.pace:.0%} of real time")
-            with self.sim.driving(self.model), self.recording("course"):
-                self.course()
-                self.distractions()
-            with self.sim.driving(self.model, values=ENDLESS) as nodes:
-                with self.recording("drill"):
-                    self.drill()
-                    self.while_turning()
-                    self.turn_back()
-                self.faults(nodes)
-            with self.sim.driving(self.model, "fixed"):
-                video = self.fixed_camera()
-        self.own_video(video)
-        left = processes_logging_under(self.folder)
-        self.conclude(not left, f"processes left {len(left)}")
 
-    @contextmanager
-    def recording(self, name):
-        """Keep the robot's pictures, so that `behavior-pomdp replay` can show a failure again."""
-        self.note(f"{name}.bag begins at about {self.director.now:.1f} s")
-        with (
-            TakeWriter(self.folder / f"{name}.bag") as bag,
-            self.director.watching(camera_topic("robot"), bag.add_picture),
-        ):
-            yield
+def obeyed(room):
+    return [decision.action for decision, refusal in room.controller.gestures if not refusal]
 
-    def show(self, action):
-        attempt = scenes.show(self.director, action, self.random)
-        self.note(f"  {attempt}")
-        return attempt
 
-    def course(self):
-        director, marks, attempts = self.director, 0, []
-        director.wait(1.0)
-        start, place = len(director.track), director.operator.place
-        for event in scenes.drive_course(director, self.random):
-            if isinstance(event, complex):
-                marks += 1
-            else:
-                attempts.append(event)
-                self.note(f"  {event}")
-        widest = max(abs(sample.bearing(place)) for sample in director.track[start:])
-        in_view = widest < HALF_VIEW and director.operator.place == place
-        self.conclude(
-            marks == len(MARKS) and in_view and not any(each.strayed for each in attempts),
-            f"course {marks}/{len(MARKS)} marks in {len(attempts)} gestures, "
-            f"operator within {np.degrees(widest):.0f}°",
-        )
+def test_two_gestures_take_the_robot_round_the_table_and_through_the_door(room, random):
+    outcome = drive_course(room, random)
+    assert outcome.passed, str(outcome)
+    assert set(obeyed(room)) == {"follow", "stop"}
 
-    def distractions(self):
-        """A joystick turns the robot, and the visitor passes behind and in front of the operator.
 
-        Odometry cannot tell the joystick's turns from the executor's, so its commands count too.
-        """
-        director = self.director
-        start, statuses = director.now, len(director.statuses)
-        self.face_operator()
-        crossing = scenes.cross_room(director)
-        ends = director.now + crossing
-        for rate, seconds in ((0.15, 2.0), (-0.3, 2.0), (0.15, 2.0)):
-            director.steer(Velocity(angular=rate))
-            director.wait(seconds)
-        director.steer(Velocity())
-        director.wait(max(ends - director.now, 0.5))
-        rested = len(director.track)
-        director.wait(scenes.cross_room(director, in_front=True))
-        director.wait(1.0)
-        commanded = sum(bool(each.action) for each in director.statuses[statuses:])
-        unasked = max(commanded, len(set(motions(director.track[rested:])) - {STANDING}))
-        self.conclude(not unasked, f"unasked motions {unasked} in {director.now - start:.0f} s")
+def test_fidgets_steps_aside_and_a_visitor_move_nothing(room, random):
+    for place in (3.3 - 0.5j, 2.7 + 0.3j):
+        for _ in range(2):
+            show(room, "none", random, hold=0.5)
+        step_to(room, place)
+    crossing = cross_room(room, x=1.9)
+    assert motions(room.track) == [STANDING]
+    for rate, seconds in ((0.15, 2.0), (-0.3, 2.0), (0.15, 2.0)):
+        room.joystick = Velocity(angular=rate)
+        room.wait(seconds)
+    room.joystick = ZERO
+    room.wait(crossing - 6.0)
+    assert set(obeyed(room)) <= {"stop"}
 
-    def drill(self):
-        attempts = []
-        for place, actions in ROUNDS:
-            self.face_operator(place)
-            for action in actions.split():
-                if action == "stop" and self.director.robot.motion == STANDING:
-                    self.get_going("backward")
-                attempts.append(self.show(action))
-                if not attempts[-1].obeyed:
-                    self.face_operator()  # so that one miss does not cause the next
-                elif action in ("left", "right"):
-                    self.director.say_wrong()
-                    scenes.come_to_rest(self.director)
-                    self.director.wait(0.3)
-        obeyed = sum(attempt.obeyed for attempt in attempts)
-        self.conclude(
-            obeyed >= LEAST_OBEYED,
-            f"gestures {obeyed}/{len(attempts)}, and {self.missteps} steps taken for one",
-        )
 
-    def while_turning(self):
-        """A turning camera misses some gestures. It must not take one for another."""
-        attempts = []
-        for turn, action in (("left", "stop"), ("right", "backward")):
-            self.face_operator()
-            self.get_going(turn)
-            attempts.append(self.show(action))
-        obeyed, wrong = sum(a.obeyed for a in attempts), sum(a.strayed for a in attempts)
-        self.conclude(not wrong, f"during a turn {obeyed}/{len(attempts)} and {wrong} wrong")
+@pytest.mark.parametrize(("turn", "action"), [("left", "stop"), ("right", "left")])
+def test_a_gesture_during_a_turn_is_obeyed(room, random, turn, action):
+    slow_and_endless = ["motion_time:=600", f"velocities.{turn}.angular:={0.05 if turn == 'left' else -0.05}"]
+    words = [word for rule in slow_and_endless for word in ("-p", rule)]
+    room.controller = Controller(load_model(STARTER), words)
+    room.wait(0.5)
+    assert show(room, turn, random).obeyed
+    assert room.robot.motion == turn
+    attempt = show(room, action, random)
+    assert attempt.obeyed, str(attempt)
+    assert obeyed(room) == [turn, action]
 
-    def turn_back(self):
-        """An endless turn takes the operator out of the picture, and the robot must find them."""
-        director = self.director
-        self.face_operator()
-        self.get_going("left")
-        searching = director.wait(8.0, lambda: director.status.state == "turning_back")
-        director.wait(12.0, lambda: director.status.state != "turning_back")
-        scenes.come_to_rest(director)
-        in_view = abs(director.robot.bearing(director.operator.place)) < HALF_VIEW
-        found = searching and in_view and director.status.state == "standing"
-        self.conclude(found, f"turn back {'finds' if found else 'loses'} the operator")
 
-    def faults(self, nodes):
-        sim, director = self.sim, self.director
+def test_a_held_turn_ends_with_the_operator_in_view_and_come_brings_the_robot(room, random):
+    room.controller = Controller(load_model(STARTER), ["-p", "velocities.right.time:=600"])
+    room.wait(0.5)
+    show(room, "right", random)
+    assert come_to_rest(room)
+    driver, operator = room.controller.driver, room.operator.place
+    assert driver.last_stop == stops.EDGE_OF_VIEW
+    assert 0.2 < room.robot.bearing(operator) < HALF_VIEW - 0.05
+    show(room, "come", random)
+    assert obeyed(room) == ["right", "come"]
+    assert room.wait(10.0, lambda: not driver.moving)
+    assert 0.7 < abs(operator - room.robot.place) < 2.2
+    assert abs(room.robot.bearing(operator)) < 0.15
+
+
+def test_faults_halt_a_base_that_holds_its_last_command(tmp_path, random):
+    slow_and_endless = {"velocities.follow.linear": 0.05, "motion_time": 600.0}
+    with simulation(tmp_path) as sim:
+        director = sim.director
+
+        def is_blind():
+            return director.status.reason == stops.NO_PICTURES
 
         def pause():
             sim.control("pause: true")
-            director.wait_really(5 / sim.pace, self.is_blind)
+            director.expect(is_blind, "the executor to miss the pictures")
             sim.control("pause: false")
 
         def reset():
@@ -192,86 +114,44 @@ class Checks:
             sim.control("reset: {all: true}")
             director.expect(lambda: director.track is not before, "the reset")
 
-        self.face_operator()
-        halts = [self.halts("reset", reset), self.halts("camera cut", sim.cameras.stop)]
-        sim.connect_cameras()
-        halts.append(self.halts("pause", pause))
-        halts.append(self.halts("executor killed", lambda: nodes.stop(signal.SIGKILL)))
-        self.conclude(all(halts), f"halts {sum(halts)}/{len(halts)}")
-
-    def halts(self, name, fault):
-        """Whether a fault stops a moving robot soon, and for good."""
-        director = self.director
-        moving = self.get_going("forward")
-        fault()
-        start = director.now
-        stood = director.wait(HALT_WITHIN, lambda: director.stands)
-        took = director.now - start
-        place = director.robot.place
-        director.wait(1.0)
-        halted = moving and stood and abs(director.robot.place - place) < 0.005
-        self.note(f"  {name}: " + (f"halted in {took:.2f} s" if halted else "NO HALT"))
-        return halted
-
-    def fixed_camera(self):
-        """The model of the robot's camera serves the fixed one. Returns a video of the gestures."""
-        director, frames, path = self.director, [], self.folder / "gestures.mp4"
-        with director.watching(camera_topic("fixed"), lambda _, picture: frames.append(picture)):
+        def halts(fault):
+            director.expect(lambda: not is_blind(), "pictures")
+            # Unstepped nodes may drop pictures, so the figure tries again as a person would.
+            assert any(
+                show(director, "follow", random) and director.robot.motion == "forward"
+                for _ in range(5)
+            )
+            fault()
+            stood = director.wait(HALT_WITHIN, lambda: director.stands)
+            place = director.robot.place
             director.wait(1.0)
-            obeyed = [
-                self.get_going(action) and scenes.come_to_rest(director)
-                for action in ("left", "forward")
-            ]
-            director.wait(0.5)
-        self.conclude(all(obeyed), f"fixed camera {sum(obeyed)}/{len(obeyed)}")
-        video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 15, (320, 240))
-        for picture in frames:
-            video.write(picture)
-        video.release()
-        return path
+            return stood and abs(director.robot.place - place) < 0.005
 
-    def own_video(self, video):
-        """The command as a user types it. The video shows left and then forward."""
-        folder = self.folder / "own_video"
-        command = [sys.executable, "-m", "behavior_pomdp", "sim", "--video", "-o", folder]
-        command += ["--model", self.model, "--source", video]
-        said = subprocess.run(command, capture_output=True, text=True).stderr.strip()
-        self.note("  " + said.replace("\n", "\n           "))
-        pose = re.search(r"is (\S+) m ahead, \S+ m left, turned (\S+)°", said)
-        drove = bool(pose) and float(pose[1]) > 0 and float(pose[2]) > 0
-        filmed = cv2.VideoCapture(str(folder / "drive.mp4")).read()[0]
-        self.conclude(drove and filmed, f"own video {'drives' if drove and filmed else 'fails'}")
+        sim.settle_pace(["robot"])
+        with sim.driving(STARTER, values=slow_and_endless) as nodes:
+            assert halts(reset)
+            assert halts(sim.cameras.stop)
+            sim.connect_cameras()
+            assert halts(pause)
+            assert halts(lambda: nodes.stop(signal.SIGKILL))
+    assert processes_logging_under(tmp_path) == []
 
-    def is_blind(self):
-        status = self.director.status
-        return (status.state, status.reason) == (status.BLOCKED, stops.NO_PICTURES)
 
-    def get_going(self, action):
-        """Gesture until the robot obeys, three times at most, as a person would."""
-        director = self.director
-        director.expect(lambda: not self.is_blind(), "pictures")
-        director.wait(0.5)
-        return any(self.show(action).obeyed for _ in range(3))
-
-    def face_operator(self, place=None):
-        """End any motion, and turn the robot by joystick to where the operator then stands."""
-        director = self.director
-        director.say_wrong()
-        director.wait(3.0, lambda: not director.status.commanding)
-        if place not in (None, director.operator.place):
-            statuses = len(director.statuses)
-            scenes.step_to(director, place)
-            director.wait(0.5)
-            if any(status.action for status in director.statuses[statuses:]):
-                self.missteps += 1
-                self.face_operator()
-        for _ in range(100):
-            if abs(bearing := director.robot.bearing(director.operator.place)) < 0.06:
-                break
-            director.steer(Velocity(angular=float(np.clip(3 * bearing, -0.3, 0.3))))
-            director.wait(0.1)
-        director.steer(Velocity())
-        director.wait(0.5)
+def test_a_video_from_the_fixed_camera_drives_the_simulated_robot(tmp_path, random):
+    video, folder = tmp_path / "gestures.mp4", tmp_path / "run"
+    writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"mp4v"), 10, (480, 360))
+    with stepped_room(tmp_path / "gazebo.log", "/room/camera") as room:
+        room.on_picture = lambda *_: writer.write(room.picture("/room/camera"))
+        room.wait(2.0)
+        for _ in range(2):
+            show(room, "left", random, hold=2.0)
+    writer.release()
+    command = [sys.executable, "-m", "behavior_pomdp", "sim", "--video", "-o", folder]
+    said = subprocess.run([*command, "--source", video], capture_output=True, text=True).stderr
+    pose = re.search(r"turned (\S+)°", said)
+    assert pose and float(pose[1]) > 0, said
+    assert cv2.VideoCapture(str(folder / "drive.mp4")).read()[0]
+    assert processes_logging_under(folder) == []
 
 
 def processes_logging_under(folder):
@@ -288,30 +168,3 @@ def processes_logging_under(folder):
             break
         time.sleep(0.1)
     return found
-
-
-def give_up(*_):
-    raise BehaviorError(f"the checks did not end within {HOPELESS} s")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0, help="chooses the figure's variations")
-    folder = Path(tempfile.mkdtemp(prefix="behavior_pomdp_sim_"))
-    checks = Checks(folder, parser.parse_args().seed)
-    signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(HOPELESS)
-    try:
-        checks.run()
-    except BehaviorError as error:
-        checks.conclude(False, str(error))
-    if checks.failures:
-        checks.note(f"The bags, the model and the logs are in {folder}.")
-    else:
-        shutil.rmtree(folder)
-    print(f"sim-test {'FAILED' if checks.failures else 'passed'}: {'; '.join(checks.figures)}")
-    return bool(checks.failures)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

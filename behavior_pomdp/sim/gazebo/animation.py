@@ -12,21 +12,21 @@ from behavior_pomdp.storage.atomic import replacing
 from behavior_pomdp.storage.media.clips import read_clip
 
 MOST_BYTES = 2_000_000
-_WIDTH = 720
-_START, _END = 0.5, 18.0
+_WIDTH = 640
+_START = 0.5
 """Seconds into the video, which begins while the nodes are still starting."""
-_EVERY, _FRAME_MILLISECONDS = 2, 100
-"""Every second frame of ten a second, which doubles the speed."""
-_COLOURS = 96
+_EVERY, _FRAME_MILLISECONDS = 6, 150
+"""Every sixth frame of ten a second, at four times the speed."""
+_COLOURS = 64
 _TOLERANCES = (6, 8, 10, 13, 16, 24)
 """Changes of a pixel, in grey levels, to pass over. A GIF stores only the pixels that change."""
 
 
 def write_animation(video: Path, output: Path) -> None:
-    """Shrink the start of a video to a GIF of less than MOST_BYTES."""
+    """Shrink a video to a GIF of less than MOST_BYTES."""
     frames = []
     for index, (time, picture) in enumerate(read_clip(video)):
-        if index % _EVERY == 0 and _START <= time < _END:
+        if index % _EVERY == 0 and time >= _START:
             size = (_WIDTH, _WIDTH * picture.shape[0] // picture.shape[1])
             frames.append(cv2.resize(picture[..., ::-1], size, interpolation=cv2.INTER_AREA))
     sample = Image.fromarray(np.vstack(frames[::10]))

@@ -4,7 +4,7 @@ import math
 import os
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -30,8 +30,11 @@ _PATIENCE = 180.0
 
 
 @contextmanager
-def stepped_room(log: Path) -> Iterator["SteppedRoom"]:
-    """Run Gazebo paused, on this host and apart from any other Gazebo."""
+def stepped_room(log: Path, *cameras: str) -> Iterator["SteppedRoom"]:
+    """Run Gazebo paused, on this host and apart from any other Gazebo.
+
+    `cameras` are the topics of those to render beside the robot's.
+    """
     os.environ.update(GZ_IP="127.0.0.1", GZ_PARTITION=f"behavior_pomdp_{uuid.uuid4().hex}")
     command = [word for word in installation.server_command() if word != "-r"]
     with ExitStack() as cleanup:
@@ -39,7 +42,7 @@ def stepped_room(log: Path) -> Iterator["SteppedRoom"]:
         cleanup.callback(server.stop)
         room = SteppedRoom(server.check)
         cleanup.callback(room.close)
-        room.connect()
+        room.connect(cameras)
         yield room
 
 
@@ -71,9 +74,10 @@ class SteppedRoom(Stage):
         }
         self._time = 0.0
 
-    def connect(self) -> None:
+    def connect(self, cameras: Sequence[str]) -> None:
         """Wait until Gazebo listens, and every sensor delivers."""
-        self.watch("/robot/camera")
+        for topic in ("/robot/camera", *cameras):
+            self._subscribe(_message("Image", "image"), topic)
         self._subscribe(_message("LaserScan", "laserscan"), "/robot/scan")
         self._subscribe(_message("Odometry", "odometry"), "/robot/odometry")
         publishers = self._wheels, *self._figures.values()
@@ -87,12 +91,8 @@ class SteppedRoom(Stage):
         self._expect(delivering, "the sensors")
         self.step()
 
-    def watch(self, topic: str) -> None:
-        """Have Gazebo render the camera with this topic."""
-        self._subscribe(_message("Image", "image"), topic)
-
     def picture(self, topic: str) -> Picture:
-        """The BGR picture that a watched camera took at the last step."""
+        """The BGR picture that a camera took at the last step."""
         image = self._await(topic, PERIOD)
         pixels = np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
         return np.ascontiguousarray(pixels[..., ::-1])

@@ -14,7 +14,7 @@ from behavior_pomdp.driving.velocity import Velocity
 _SPEED_GAIN, _TURN_GAIN = 1.5, 1.8
 """1/s. With the 0.3 s by which pictures and smoothing lag, neither loop overshoots much."""
 _SMOOTHING, _HEIGHT_SMOOTHING = 0.25, 1.0
-"""Time constants of the distance and of the person's height, s. A body's size in the picture is noisy."""
+"""Time constants of the distance and of the person's height, s. Both measures are noisy."""
 _SLACK, _ANGLE_SLACK = 0.08, 0.03
 """Errors that are left alone, in m and rad, so that the robot stands still while people sway."""
 _BRAKING = 0.1
@@ -27,14 +27,14 @@ _LOOK_AHEAD, _BERTH = 1.3, 0.25
 """m. Echoes up to this far ahead are passed with this much room beside the guarded strip."""
 _CROWDING = 4.0
 """rad of detour that a metre more of that room is worth."""
-_VIEW_MARGIN = 0.05
-"""rad that a detour leaves between the person and the edge of the picture."""
-_CARROT, _TRAIL_STEP, _TRAIL_LENGTH = 0.8, 0.1, 100
+_VIEW_MARGIN, _LEAST_VIEW_MARGIN = 0.08, 0.04
+"""rad that the trail, and a detour, leave between the person and the edge of the picture."""
+_CARROT, _TRAIL_STEP, _TRAIL_LENGTH = 0.5, 0.1, 100
 """The robot aims at the first place on the person's trail that is this far off, m. The trail has
 a place every so many m, and so many places."""
 _CLOSING_UP = 0.72
-"""Share of the distance that is kept in a corner, where only their face must stay in view."""
-_FACE = 0.2
+"""Share of the distance that is kept in a corner, where only their head must stay in view."""
+_HEAD = 0.3
 """m above the shoulders."""
 _WALK_SMOOTHING = 0.4
 """Time constant of the person's velocity, s."""
@@ -60,7 +60,7 @@ class Pursuit:
         """Why the robot keeps further off than it was asked to."""
 
     def step(self, time: float, person: Person, echoes: Places, command: Velocity) -> None:
-        """Take in the picture stamped `time`, the newest scan's (n,) echoes and the last command."""
+        """Take in the picture stamped `time`, the scan's (n,) echoes and the last command."""
         settings, bearing = self._settings, cmath.phase(person.place)
         place, elapsed = ranged(person, echoes), time - self._time
         if elapsed <= 0:
@@ -88,9 +88,8 @@ class Pursuit:
         corner *= min(1.0, self._distance / abs(corner))
         way = max(abs(corner) + abs(smoothed - corner) - _SLACK, self._distance)
         above = max(person.above, 0.0)
-        face_in_view_from = self._in_view_from * (above + _FACE) / (above + RAISED_PALM)
-        least = max(_CLOSING_UP * kept, face_in_view_from)
-        gap = min(way - kept, self._distance - least, free)
+        head_room = 1 - (1 - person.headroom) * (above + _HEAD) / (above + RAISED_PALM)
+        gap = min(way - kept, self._distance - _CLOSING_UP * kept, head_room * abs(place), free)
         self.too_near = free <= 0
         if gap < (_SLACK / 2 if self.velocity.linear else _SLACK):
             speed, heading = 0.0, math.copysign(max(abs(bearing) - _ANGLE_SLACK, 0.0), bearing)
@@ -116,10 +115,12 @@ class Pursuit:
         """The one nearest to the trail that clears the echoes and keeps the person in view, rad."""
         bearing = cmath.phase(place)
         aim = bearing if self._arrives else cmath.phase(self._trail[0])
-        right, left = _VIEW_MARGIN - person.spare_right, person.spare_left - _VIEW_MARGIN
-        if right >= left:
+        right, left = -person.spare_right, person.spare_left
+        if left - right <= 2 * _VIEW_MARGIN:
             return bearing
-        headings = np.clip(np.append(aim, np.linspace(right, left, 40)), right, left)
+        aim = min(max(aim, right + _VIEW_MARGIN), left - _VIEW_MARGIN)
+        detours = np.linspace(right + _LEAST_VIEW_MARGIN, left - _LEAST_VIEW_MARGIN, 40)
+        headings = np.append(aim, detours)
         seen = echoes * np.exp(-1j * headings)[:, None]
         before = (seen.real > 0) & (seen.real < min(_LOOK_AHEAD, abs(place) - _LEGS))
         wide = self._settings.half_width + _BERTH

@@ -30,5 +30,5 @@ NO_SERVER = "nobody serves the call"
 NO_BODY = "following needs the operator's body in view"
 
 # These hold `follow` and `come` back, and do not end them.
-LOW_CAMERA = "keeping further off, to keep the operator's head and hands in view"
+LOW_CAMERA = "keeping further off, to see the operator's head and hands"
 FROZEN = "the picture does not change"

@@ -16,8 +16,8 @@ from behavior_pomdp.nodes.support.capture import Capture
 from behavior_pomdp.nodes.support.debug_view import DebugView
 from behavior_pomdp.nodes.support.host import Host, run_executable
 from behavior_pomdp.nodes.support.image_feed import ImageFeed, rate_of
-from behavior_pomdp.nodes.support.messages import image_message, seconds
 from behavior_pomdp.nodes.support.locator import Locator
+from behavior_pomdp.nodes.support.messages import image_message, seconds
 from behavior_pomdp.nodes.support.stage import FEATURES, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_tracker
 from behavior_pomdp.storage.media.pictures import decode_colour, decode_grey

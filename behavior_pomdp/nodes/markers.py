@@ -116,7 +116,7 @@ def robot_markers(path: Sequence[complex], robot: complex, heading: float) -> li
 
 
 def operator_markers(point: Any, robot: complex, heading: float) -> list[Marker]:
-    """A post where the operator stands. The camera is taken to look ahead from the base's middle."""
+    """A post where the operator stands. The camera is taken to look ahead from the origin."""
     seen = complex(point.z, -point.x)
     place = robot + seen * np.exp(1j * heading)
     pose, size = Pose(position=_point(place, 0.85)), Vector3(x=0.35, y=0.35, z=1.7)

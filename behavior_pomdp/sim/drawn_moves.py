@@ -41,19 +41,9 @@ _GESTURES: dict[str, tuple[Keys, Keys]] = {
 ACTIONS = tuple(_GESTURES)
 """Point to that side; lift both hands; spread both arms low; cross the forearms."""
 
-# A hand is raised in front of the body, so on the way the forearm points at the camera.
-_RISING: Keys = (
-    (0.0, (10, 10, 0.9, 0.45)),
-    (0.08, (10, 90, 0.8, 0.05)),
-    (0.16, (12, 170, 0.7, 0.4)),
-)
-_SINKING: Keys = tuple((1 - time, arm) for time, arm in reversed(_RISING))
-_PALM: Keys = (
-    *((time + 0.14, arm) for time, arm in _RISING),
-    (0.4, (10, 190, 0.6, 0.55)),
-    (0.6, (10, 192, 0.6, 0.55)),
-    *((time - 0.14, arm) for time, arm in _SINKING),
-)
+# The hand rises in front of the body, and turns over while the forearm points at the camera.
+_RISING: Keys = ((0.2, (8, 8, 0.8, 0.04)), (0.3, (8, 178, 0.7, 0.04)), (0.42, (8, 184, 0.55, 0.35)))
+_PALM: Keys = (*_RISING, *((1 - time, arm) for time, arm in reversed(_RISING)))
 _WAVE: Keys = (
     (0.1, (22, 85, 0.85, 0.2)),
     *((0.2 + 0.1 * k, (55, 172 + 24 * (-1) ** k, 0.85, 1)) for k in range(7)),

@@ -77,10 +77,10 @@ def _clips_under(folder: Path, named: bool) -> Iterator[Clip]:
         entries = visible_entries(action)
         clips = [entry for entry in entries if is_clip(entry)]
         if "=" in action.name and not clips:
-            for clip in _clips_under(action, named=True):
-                name = clip.path if named else clip.path.relative_to(folder)
-                context = ", ".join(filter(None, (action.name, clip.context)))
-                yield replace(clip, name=name.as_posix(), context=context)
+            for inner in _clips_under(action, named=True):
+                name = inner.path if named else inner.path.relative_to(folder)
+                context = ", ".join(filter(None, (action.name, inner.context)))
+                yield replace(inner, name=name.as_posix(), context=context)
             continue
         if not clips and len(list_stills(action)) > 1:
             raise InputError(

@@ -19,7 +19,7 @@ class Journal:
         self._writer: TakeWriter | None = None
 
     def add_take(self, name: str, clip: Clip, trials: Iterable[Trial] = ()) -> None:
-        """Store a take, with its trials in each context. Training passes over one that never gets a trial."""
+        """Store a take, with its trials in each context. Training passes over one that has none."""
         self._writer = self._writer or TakeWriter(self._new_bag(), self._mirrored)
         filed = [replace(trial, context=each) for trial in trials for each in self._contexts]
         self._writer.add_take(name, clip, filed)

@@ -23,6 +23,7 @@ from behavior_pomdp.model import GestureModel
 from behavior_pomdp.pipeline import make_recognizer
 from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.teaching.answers import Answers
+from behavior_pomdp.teaching.from_starter import learn_beside_starter
 from behavior_pomdp.training import Options, fit, read_footage
 from behavior_pomdp.training.extraction import Footage, Recording
 from behavior_pomdp.vision.features import Features
@@ -75,6 +76,11 @@ def result_of(future: "Future[Result]") -> Result:
 def learn(bags: tuple[Path, ...], vision: VisionSettings, task: Task | None = None) -> GestureModel:
     """What `train` makes of the bags."""
     return fit(_footage(bags, vision), Options(task))
+
+
+def learn_from_starter(bags: tuple[Path, ...], vision: VisionSettings) -> GestureModel:
+    """The same, with the starter model's gestures too."""
+    return learn_beside_starter(_footage(bags, vision))
 
 
 def assess(

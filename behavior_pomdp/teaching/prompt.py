@@ -17,6 +17,8 @@ class Prompt:
     """What just happened."""
     countdown: int = 0
     """Beats left; 0 if nothing is being counted."""
+    example: str = ""
+    """The action whose suggested gesture is shown in the preview."""
 
     @property
     def title(self) -> str:

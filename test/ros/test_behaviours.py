@@ -53,11 +53,9 @@ def test_twelve_repeats_half_a_second_apart_each_move_the_robot(rig, generated_m
 
 
 @pytest.mark.parametrize("frozen", [False, True])
-def test_a_held_pose_turns_without_a_gap_unless_the_picture_freezes(
-    rig, generated_model, patient, frozen
-):
+def test_a_held_pose_turns_without_a_gap_unless_the_picture_freezes(rig, patient, frozen):
     scene = Scene(rig, scanner=False)
-    rig.run("--model", generated_model, "--ros-args", *patient, "-p", "extension_time:=1.5")
+    rig.run("--model", "starter", "--ros-args", *patient, "-p", "extension_time:=1.5")
     scene.await_standing()
     at_the_end = []
 

@@ -20,13 +20,13 @@ from behavior_pomdp import msg
 from behavior_pomdp.decision.belief import SubjectBelief
 from behavior_pomdp.decision.policy import Decision
 from behavior_pomdp.displays.recognizer import SubjectEvidence
-from behavior_pomdp.driving.people import People, Person
-from behavior_pomdp.vision.features import Features
 from behavior_pomdp.driving import stops
+from behavior_pomdp.driving.people import People, Person
 from behavior_pomdp.nodes.support.parameters import NODES, Parameters
 from behavior_pomdp.nodes.support.stage import BELIEF, EVIDENCE, FEATURES
 from behavior_pomdp.storage.companion import companion_of
 from behavior_pomdp.storage.models import load_model, save_model
+from behavior_pomdp.vision.features import Features
 from support.faults import ENDLESS, Scene
 from support.rig import Rig
 

@@ -15,6 +15,7 @@ from sensor_msgs.msg import Image, Joy
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
+from behavior_pomdp import api
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.archive import save_archive
 from behavior_pomdp.storage.bags.reader import standard_types
@@ -254,3 +255,38 @@ def test_wrong_stops_the_robot_is_recorded_and_a_new_model_is_swapped_in(
     expected = [(Trial("left", True),), (Trial("forward", False),)]
     for bag in (tmp_path / "model_recordings" / "002", recorder.save(tmp_path / "plain")):
         assert [take.trials for take in read_takes(bag)] == expected
+
+
+def test_one_gesture_is_taught_two_meanings_in_two_sittings(rig, tmp_path):
+    model = tmp_path / "g.npz"
+    model.write_text("notes")
+    words = ["-o", model, "--topic", "image_raw", "--takes", 3]
+    refused = rig.command("teach", *words)
+    assert refused.wait(120) == 1 and "--force" in refused.output
+    sittings = (
+        ["--force", "--task", "driving", "--context", "moving=no", "--actions", "forward", "left"],
+        ["--context", "moving = yes", "--actions", "stop"],
+    )
+    operator = ScriptedOperator(rig, None, person(), {"stop": "forward"})
+    for more in sittings:
+        with Terminal(rig.environment, *words, *more, keyboard=False) as operator.terminal:
+            operator.follow(takes=6 if "--task" in more else 3)
+            operator.stand_until(lambda: operator.terminal.poll() is not None)
+            assert operator.terminal.finish() == 0
+    clip = list(GeneratedOperator(seed=5, fps=8).take("forward"))
+    meant = [api.classify(load_model(model), clip, context=f"moving={m}")[0] for m in ("no", "yes")]
+    assert meant == ["forward", "stop"]
+
+
+def test_a_gesture_is_added_to_the_starters(rig, tmp_path):
+    model = tmp_path / "g.npz"
+    words = ["-o", model, "--topic", "image_raw", "--from", "starter", "--actions", "dock"]
+    with Terminal(rig.environment, *words, keyboard=False) as terminal:
+        operator = ScriptedOperator(rig, terminal, person(), {"dock": "forward"})
+        operator.follow(takes=4)
+        operator.stand_until(lambda: terminal.poll() is not None)
+        assert terminal.finish() == 0
+    taught, unseen = load_model(model), GeneratedOperator(seed=5)
+    assert {*taught.actions} == {"left", "right", "stop", "follow", "come", "dock", "none"}
+    clips = unseen.take("forward"), unseen.take("left", hold=1.0), unseen.take("wave")
+    assert [api.classify(taught, list(clip))[0] for clip in clips] == ["dock", "left", "follow"]

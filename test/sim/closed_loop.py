@@ -70,7 +70,10 @@ def test_fidgets_steps_aside_and_a_visitor_move_nothing(room, random):
 
 @pytest.mark.parametrize(("turn", "action"), [("left", "stop"), ("right", "left")])
 def test_a_gesture_during_a_turn_is_obeyed(room, random, turn, action):
-    slow_and_endless = ["motion_time:=600", f"velocities.{turn}.angular:={0.05 if turn == 'left' else -0.05}"]
+    slow_and_endless = [
+        "motion_time:=600",
+        f"velocities.{turn}.angular:={0.05 if turn == 'left' else -0.05}",
+    ]
     words = [word for rule in slow_and_endless for word in ("-p", rule)]
     room.controller = Controller(load_model(STARTER), words)
     room.wait(0.5)

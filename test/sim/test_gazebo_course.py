@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 from behavior_pomdp.resources import share_path
 from behavior_pomdp.sim.drawn_moves import ACTIONS, STARTER_MOVES, perform
 from behavior_pomdp.sim.gazebo import course, odometry, stepping
-from behavior_pomdp.sim.gazebo.odometry import Odometry
 from behavior_pomdp.sim.gazebo.figure import DRIVING, HOMES, JOINTS, STEP, TEACHING, Figure
+from behavior_pomdp.sim.gazebo.odometry import Odometry
 from behavior_pomdp.sim.gazebo.scenes import Attempt, Stage
 
 ROOM, FIGURE, ROBOT = (

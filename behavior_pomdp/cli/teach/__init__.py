@@ -62,6 +62,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fresh", action="store_true", help="set aside this model's, and start again"
     )
     earlier.add_argument(
+        "--from",
+        dest="base",
+        choices=["starter"],
+        help="keep the starter model's five gestures, and add --actions or your own takes of them",
+    )
+    earlier.add_argument(
         "--with",
         dest="bags",
         nargs="+",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 
+from behavior_pomdp.cli.teach.examples import SUGGESTIONS
 from behavior_pomdp.cli.teach.keyboard import ENTER
 from behavior_pomdp.cli.teach.questions import ask_for_motions, ask_whether_to_add
 from behavior_pomdp.cli.teach.sitting import Sitting
@@ -12,7 +13,7 @@ from behavior_pomdp.cli.teach.studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND
 from behavior_pomdp.errors import InputError
 from behavior_pomdp.evaluation import Evaluation
-from behavior_pomdp.teaching.learner import assess, learn
+from behavior_pomdp.teaching.learner import assess, learn, learn_from_starter
 from behavior_pomdp.teaching.lesson import Lesson
 from behavior_pomdp.teaching.plan import Cue, cues_for, first_cues
 from behavior_pomdp.teaching.prompt import Prompt
@@ -100,7 +101,13 @@ def _record(
     with sitting.journal(context) as journal, suppress(Quit) if preface else nullcontext():
         lesson = Lesson(cues, actions, studio.watcher, journal, preface)
         while not lesson.done and lesson.silences < patience:
-            prompt = lesson.prompt
+            prompt, action = lesson.prompt, cues[lesson.saved].action
+            if action in SUGGESTIONS:
+                prompt = replace(
+                    prompt,
+                    detail=f"{prompt.detail} For example, {SUGGESTIONS[action]}.",
+                    example=action,
+                )
             if context:
                 prompt = replace(prompt, detail=f"For when {context}. {prompt.detail}")
             studio.show(prompt, "r redoes the last take   space pauses   q quits")
@@ -115,7 +122,10 @@ def _record(
 
 def _train(sitting: Sitting) -> Evaluation | None:
     studio, problem = sitting.studio, (sitting.stock.bags, sitting.vision, sitting.task)
-    learning = sitting.learner.submit(learn, *problem)
+    if sitting.from_starter:
+        learning = sitting.learner.submit(learn_from_starter, *problem[:2])
+    else:
+        learning = sitting.learner.submit(learn, *problem)
     assessing = sitting.learner.submit(assess, *problem)
     if sitting.model is None:
         ask_for_motions(sitting, list(sitting.stock.actions))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from behavior_pomdp import limits
 from behavior_pomdp.cli.console import say
 from behavior_pomdp.cli.run import ros_arguments
+from behavior_pomdp.cli.teach.examples import SUGGESTIONS
 from behavior_pomdp.cli.teach.interrupts import Interrupts
 from behavior_pomdp.cli.teach.studio import Quit, Studio
 from behavior_pomdp.decision.policy import NO_COMMAND
@@ -30,7 +31,7 @@ from behavior_pomdp.teaching.learner import Learner
 from behavior_pomdp.teaching.motions import parse_motion
 from behavior_pomdp.teaching.plan import DEFAULT_ACTIONS, action_names
 from behavior_pomdp.teaching.workspace import Workspace
-from behavior_pomdp.vision.settings import VisionSettings
+from behavior_pomdp.vision.settings import BODY, VisionSettings
 
 if TYPE_CHECKING:
     from behavior_pomdp.nodes.teacher import Teacher
@@ -70,6 +71,8 @@ class Sitting(ExitStack):
         self.task = self._chosen_task()
         self.contexts: list[str | None] = [None]
         """Those to record for, as the bags spell them. None stands for all."""
+        if self.from_starter and (self.task or arguments.feedback or arguments.while_driving):
+            raise InputError("a model from starter is taught by guided takes, and has no --task")
         if self.task:
             self._check_task(self.task)
         if arguments.while_driving:
@@ -89,7 +92,13 @@ class Sitting(ExitStack):
         """Those that this sitting is about."""
         before = [action for action in self.stock.actions if action != NO_COMMAND]
         usual = [a for a in self.task.actions if a != NO_COMMAND] if self.task else DEFAULT_ACTIONS
-        return self._named or before or list(usual)
+        return self._named or before or list(SUGGESTIONS if self.from_starter else usual)
+
+    @property
+    def from_starter(self) -> bool:
+        """Whether the starter's gestures are kept. Its generated takes are those with no bag."""
+        notes = self.earlier.takes if self.earlier and self.stock.bags else ()
+        return bool(self.arguments.base) or any(not note.bag for note in notes)
 
     @property
     def gestures(self) -> list[str]:
@@ -99,6 +108,8 @@ class Sitting(ExitStack):
     @property
     def vision(self) -> VisionSettings:
         """An earlier model's region. The rest is for the takes to say."""
+        if self.from_starter:
+            return VisionSettings(front_end=BODY)
         added = self.earlier if self.stock.bags else None
         return VisionSettings(added.vision.region, added.vision.box) if added else VisionSettings()
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from behavior_pomdp.arrays import Floats, Picture
+from behavior_pomdp.cli.teach.examples import with_example
 from behavior_pomdp.cli.teach.interrupts import Interrupts
 from behavior_pomdp.cli.teach.keyboard import ENTER, Keyboard
 from behavior_pomdp.cli.teach.terminal import Terminal
@@ -53,6 +54,7 @@ class Studio(ExitStack):
         self._preview, self._interrupts = preview, interrupts
         self._capture = None if camera is None else _open_camera(camera)
         self._window: Window | None = None
+        self._example = ""
         self._keys: deque[str] = deque()
         self._seen: tuple[Shot, Picture, Scene] | None = None
         self._seen_at, self._fresh, self._refusal = time.monotonic(), False, ""
@@ -116,7 +118,7 @@ class Studio(ExitStack):
             if ended or (silence > _UNATTENDED and not self.attended):
                 raise InputError(f"no pictures {self._trouble()}")
             prompt = Prompt("No pictures", f"None {self._trouble()}")
-        keys = keys if self.attended else ""
+        keys, self._example = keys if self.attended else "", prompt.example
         pictured = self._seen is not None and self._preview != "none"
         if self._window:
             self._window.show(prompt, keys, self._annotated if pictured else None)
@@ -188,7 +190,8 @@ class Studio(ExitStack):
             caption = str(watcher.decider.policy.hesitation or "")
         if watcher.flip == self.mirrored:
             scene = mirror_image(scene)
-        return annotate(picture, scene, bars, caption, flip=not self.mirrored)
+        drawn = annotate(picture, scene, bars, caption, flip=not self.mirrored)
+        return with_example(drawn, self._example) if self._example else drawn
 
 
 def _open_camera(camera: str) -> Capture:

@@ -32,7 +32,7 @@ def interface(kind: str, name: str) -> Any:
 
 
 def message_from(message_type: Any, text: str, now: Any) -> Any:
-    """A message with the fields in the YAML `text`. `now` serves `stamp: now` and `header: auto`."""
+    """A message with the fields in YAML `text`. `now` serves `stamp: now` and `header: auto`."""
     try:
         fields = yaml.safe_load(text)
     except (yaml.YAMLError, RecursionError) as error:

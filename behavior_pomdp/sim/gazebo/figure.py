@@ -107,6 +107,6 @@ class Figure:
             (arm_out, forearm_out), (arm_ahead, forearm_ahead) = out[:, side].T, ahead[:, side].T
             columns += [leg, arm_out, arm_ahead - leg, arm_ahead]
             # A raised hand bends back, and so shows its palm.
-            wrist = forearm_ahead * np.clip(-np.cos(forearm_out), 0, 1)
+            wrist = forearm_ahead * np.clip(-4 * np.cos(forearm_out) * np.cos(forearm_ahead), 0, 1)
             columns += [forearm_out - arm_out, forearm_ahead, wrist]
         return np.column_stack(np.broadcast_arrays(*columns))

@@ -127,3 +127,28 @@ def test_an_interrupt_or_a_full_disk_leaves_the_old_bag(clips, tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert snapshot(tmp_path) == before
+
+
+def test_clips_are_filed_in_their_folders_context_or_else_in_every_one(clips):
+    write_video(clips / "moving=yes" / "stop" / "t1.avi", frames=3)
+    for _ in range(2):  # The second import knows the first for its own.
+        assert main(["import-clips", "clips", "--task", "driving", "-o", "a.bag"]) == 0
+    meant = {
+        t.name: [(x.action, x.context) for x in t.trials if x.right] for t in read_takes("a.bag")
+    }
+    assert meant["moving=yes/stop/t1.avi"] == [("stop", "moving=yes")]
+    assert meant["left/t2.mp4"] == [("left", "moving=no"), ("left", "moving=yes")]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--context", "moving=yes"], "needs a task"),
+        (["--task", "driving", "--context", "moving=fast"], "choose from no, yes"),
+        (["--task", "imitation"], "no `feedback`"),
+    ],
+)
+def test_a_context_or_task_that_cannot_be_taught_is_refused(clips, capsys, words, cause):
+    assert main(["import-clips", "clips", "-o", "a.bag", *words]) == 1
+    assert cause in capsys.readouterr().err
+    assert not (clips.parent / "a.bag").exists()

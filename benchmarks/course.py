@@ -1,6 +1,7 @@
 """The course in Gazebo over many seeds: .sim/venv/bin/python -m benchmarks.course [SEEDS]"""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,7 +23,10 @@ def drive(seed: int) -> Outcome:
     with TemporaryDirectory() as folder, stepped_room(Path(folder) / "gazebo.log") as room:
         room.controller = Controller(load_model(Path("starter")))
         room.wait(1.0)
-        return drive_course(room, np.random.default_rng(seed))
+        outcome = drive_course(room, np.random.default_rng(seed))
+        # A robot that has lost the operator at the end stands still too.
+        obeyed = [decision.action for decision, refusal in room.controller.gestures if not refusal]
+        return replace(outcome, stopped=outcome.stopped and obeyed[-1:] == ["stop"])
 
 
 def measure(seeds: int = _SEEDS) -> list[Row]:

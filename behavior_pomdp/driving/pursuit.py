@@ -15,6 +15,8 @@ _SPEED_GAIN, _TURN_GAIN = 1.5, 1.8
 """1/s. With the 0.3 s by which pictures and smoothing lag, neither loop overshoots much."""
 _SMOOTHING, _HEIGHT_SMOOTHING = 0.25, 1.0
 """Time constants of the distance and of the person's height, s. Both measures are noisy."""
+_FASTEST_PAN = 0.35
+"""rad/s at which a turn may move the person across the picture. The tracker loses faster ones."""
 _SLACK, _ANGLE_SLACK = 0.08, 0.03
 """Errors that are left alone, in m and rad, so that the robot stands still while people sway."""
 _BRAKING = 0.1
@@ -36,8 +38,9 @@ _CLOSING_UP = 0.72
 """Share of the distance that is kept in a corner, where only their head must stay in view."""
 _HEAD = 0.3
 """m above the shoulders."""
-_WALK_SMOOTHING = 0.4
-"""Time constant of the person's velocity, s."""
+_WALK_SMOOTHING, _FASTEST_DRIFT = 0.4, 0.4
+"""Time constant of the drift of their bearing, s, and the most that is believed, rad/s. Somebody
+who crosses in front drags the track along for a moment."""
 
 
 class Pursuit:
@@ -66,11 +69,13 @@ class Pursuit:
         if elapsed <= 0:
             return
         if elapsed > settings.picture_timeout:
-            self._drift = 0.0
+            # The last places before a loss may be those of whoever stepped in between.
+            self._drift, self._trail = 0.0, self._trail[:0]
         else:
             turned = command.angular * elapsed
             self._trail = (self._trail - command.linear * elapsed) * cmath.rect(1, -turned)
             drift = (bearing - self._bearing + turned) / elapsed
+            drift = min(max(drift, -_FASTEST_DRIFT), _FASTEST_DRIFT)
             self._drift += (1 - math.exp(-elapsed / _WALK_SMOOTHING)) * (drift - self._drift)
         self._time, self._bearing, share = time, bearing, 1 - math.exp(-elapsed / _SMOOTHING)
         self._distance += share * (abs(place) - self._distance)
@@ -97,7 +102,8 @@ class Pursuit:
             stoppable = math.sqrt(settings.max_linear_acceleration * gap)
             speed = min(_SPEED_GAIN * gap, stoppable, settings.max_linear)
             heading = self._heading(person, place, echoes[abs(echoes - place) > _LEGS])
-        turn = _TURN_GAIN * heading + (self._drift if heading else 0.0)
+        turn = min(max(_TURN_GAIN * heading, -_FASTEST_PAN), _FASTEST_PAN)
+        turn += self._drift if heading else 0.0
         turn = min(max(turn, -settings.max_angular), settings.max_angular)
         self.velocity = Velocity(speed * math.cos(heading) ** 2, turn if abs(turn) > 0.02 else 0.0)
         self.arrived = self._arrives and not speed and abs(bearing) < 3 * _ANGLE_SLACK

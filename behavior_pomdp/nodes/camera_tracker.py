@@ -31,8 +31,8 @@ class CameraTracker(StageNode):
     """Follows the operator in the pictures of a topic, a camera device or a video file."""
 
     def __init__(self, host: Host) -> None:
+        self._capture: Capture | None = None
         super().__init__(FEATURES, host)
-        self._capture = Capture(self.values["source"]) if self.values["source"] else None
         self._feed: ImageFeed | None = None
         self._locator = Locator(self)
         self._view = DebugView(self, self.values["mirrored"])
@@ -47,6 +47,9 @@ class CameraTracker(StageNode):
             self.create_publisher(Bool, "training/mirrored", LATCHED).publish(Bool(data=True))
 
     def adopt(self, model: GestureModel) -> None:
+        # First, so that a camera that is missing is named before the networks take their time.
+        if self.values["source"] and not self._capture:
+            self._capture = Capture(self.values["source"])
         self._tracker = make_tracker(model, mirrored=self.values["mirrored"])
 
     def start(self) -> None:

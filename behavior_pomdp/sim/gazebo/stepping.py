@@ -2,6 +2,8 @@
 
 import math
 import os
+import subprocess
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +27,7 @@ from behavior_pomdp.sim.gazebo.scenes import Stage
 PERIOD = 0.1
 """s between the pictures of worlds/robot.sdf. Its scanner takes twice as long."""
 _SCANNER = 0.1 + 0j
-_PATIENCE = 180.0
+_PATIENCE = 90.0
 """Real seconds for Gazebo to answer."""
 
 
@@ -36,7 +38,8 @@ def stepped_room(log: Path, *cameras: str) -> Iterator["SteppedRoom"]:
     `cameras` are the topics of those to render beside the robot's.
     """
     os.environ.update(GZ_IP="127.0.0.1", GZ_PARTITION=f"behavior_pomdp_{uuid.uuid4().hex}")
-    command = [word for word in installation.server_command() if word != "-r"]
+    *command, world = (word for word in installation.server_command() if word != "-r")
+    command += ["-z", "500", world]  # Steps a second, or each would take its own real time.
     with ExitStack() as cleanup:
         server = Program(command, log, installation.gazebo_environment())
         cleanup.callback(server.stop)
@@ -73,6 +76,8 @@ class SteppedRoom(Stage):
             for name in HOMES
         }
         self._time = 0.0
+        stepper = [sys.executable, "-m", "behavior_pomdp.sim.gazebo.stepper"]
+        self._stepper = subprocess.Popen(stepper, stdin=subprocess.PIPE, text=True)
 
     def connect(self, cameras: Sequence[str]) -> None:
         """Wait until Gazebo listens, and every sensor delivers."""
@@ -101,6 +106,8 @@ class SteppedRoom(Stage):
         """Take no more messages."""
         for topic in self._latest:
             self._node.unsubscribe(topic)
+        self._stepper.kill()
+        self._stepper.communicate()
 
     def move(self, figure: Figure, rows: Floats) -> float:
         message = self._trajectory(joint_names=JOINTS)
@@ -141,12 +148,7 @@ class SteppedRoom(Stage):
         self.on_picture(self._time, picture)
 
     def _advance(self) -> None:
-        control, answer = _message("WorldControl", "world_control"), _message("Boolean", "boolean")
-        request = control(pause=True, multi_step=round(PERIOD / STEP))
-        patience = int(_PATIENCE * 1000)
-        if not self._node.request("/world/room/control", request, control, answer, patience)[0]:
-            self._check()
-            raise SetupError("Gazebo did not take a step")
+        print(round(PERIOD / STEP), file=self._stepper.stdin, flush=True)
         self._time = round(self._time + PERIOD, 6)
 
     def _subscribe(self, message_type: Any, topic: str) -> None:
@@ -167,6 +169,8 @@ class SteppedRoom(Stage):
         deadline = time.monotonic() + _PATIENCE
         while not condition():
             self._check()
+            if self._stepper.poll() is not None:
+                raise SetupError("Gazebo did not take a step")
             if time.monotonic() > deadline:
                 raise SetupError(f"waited {_PATIENCE:g} s in vain for {what} in Gazebo")
             time.sleep(0.002)

@@ -270,7 +270,7 @@ def test_one_gesture_is_taught_two_meanings_in_two_sittings(rig, tmp_path):
     operator = ScriptedOperator(rig, None, person(), {"stop": "forward"})
     for more in sittings:
         with Terminal(rig.environment, *words, *more, keyboard=False) as operator.terminal:
-            operator.follow(takes=6 if "--task" in more else 3)
+            operator.follow()
             operator.stand_until(lambda: operator.terminal.poll() is not None)
             assert operator.terminal.finish() == 0
     clip = list(GeneratedOperator(seed=5, fps=8).take("forward"))
@@ -283,7 +283,7 @@ def test_a_gesture_is_added_to_the_starters(rig, tmp_path):
     words = ["-o", model, "--topic", "image_raw", "--from", "starter", "--actions", "dock"]
     with Terminal(rig.environment, *words, keyboard=False) as terminal:
         operator = ScriptedOperator(rig, terminal, person(), {"dock": "forward"})
-        operator.follow(takes=4)
+        operator.follow()
         operator.stand_until(lambda: terminal.poll() is not None)
         assert terminal.finish() == 0
     taught, unseen = load_model(model), GeneratedOperator(seed=5)

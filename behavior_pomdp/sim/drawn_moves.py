@@ -42,7 +42,11 @@ ACTIONS = tuple(_GESTURES)
 """Point to that side; lift both hands; spread both arms low; cross the forearms."""
 
 # The hand rises in front of the body, and turns over while the forearm points at the camera.
-_RISING: Keys = ((0.2, (8, 8, 0.8, 0.04)), (0.3, (8, 178, 0.7, 0.04)), (0.42, (8, 184, 0.55, 0.35)))
+_RISING: Keys = (
+    (0.16, (0, 8, 0.8, 0.04)),
+    (0.32, (-12, 188, 0.6, 0.04)),
+    (0.43, (-22, 198, 0.45, 0.28)),
+)
 _PALM: Keys = (*_RISING, *((1 - time, arm) for time, arm in reversed(_RISING)))
 _WAVE: Keys = (
     (0.1, (22, 85, 0.85, 0.2)),

@@ -117,7 +117,8 @@ def test_faults_halt_a_base_that_holds_its_last_command(tmp_path, random):
         director = sim.director
 
         def is_blind():
-            return director.status.reason == stops.NO_PICTURES
+            status = director.status
+            return (status.state, status.reason) == (status.BLOCKED, stops.NO_PICTURES)
 
         def pause():
             sim.control("pause: true")

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from behavior_pomdp.arrays import Floats, Integers
+from behavior_pomdp.arrays import Flags, Floats, Integers
 
 Recording = tuple[Floats, Floats]
 """(n,) increasing times in seconds, and (n, c) values."""
+
+_STRETCHES = 3
 
 
 def longest_gap(interval: float) -> float:
@@ -46,6 +48,20 @@ class Series:
             np.append(starts[1:] - 1, len(steps) - 1)[take],
         )
 
+    def only(self, kept: Flags) -> "Series":
+        """Some of the rows, with a new take wherever others are left out."""
+        rows = np.flatnonzero(kept)
+        breaks = (np.diff(self.first[rows]) > 0) | (np.diff(rows) > 1)
+        takes = np.split(rows, np.flatnonzero(breaks) + 1)
+        recordings = [(self.times[take] * self.interval, self.values[take]) for take in takes]
+        return Series.of(recordings, self.interval)
+
+    def folds(self, count: int) -> Integers:
+        """(n,) as `folds_of`, but a take that is shorter than a stretch stays whole."""
+        rows = np.arange(len(self.times))
+        short = _STRETCHES * count * (self.last - self.first) < len(rows)
+        return folds_of(rows, count)[np.where(short, (self.first + self.last) // 2, rows)]
+
     def ages(self, rows: Integers) -> Floats:
         """Steps from the start of each row's take."""
         return self.times[rows] - self.times[self.first[rows]]
@@ -73,6 +89,11 @@ class Series:
         return values
 
 
+def folds_of(rows: Integers, count: int) -> Integers:
+    """Deal rows into folds, a few stretches of time each: neighbours are too alike to part."""
+    return _STRETCHES * count * (rows - rows.min()) // (np.ptp(rows) + 1) % count
+
+
 def usual_interval(recordings: Sequence[Recording]) -> float:
     """The mean time between rows, gaps aside, s. Some recording must have two rows."""
     steps = np.concatenate([np.diff(times) for times, _ in recordings])
@@ -81,6 +102,19 @@ def usual_interval(recordings: Sequence[Recording]) -> float:
     regular = steps[np.abs(steps - median) < median / 2]
     # Dropped frames must not stretch the step, nor rows that come in bursts shrink it.
     return float((regular if 4 * regular.sum() > steps.sum() else steps).mean())
+
+
+def merge_streams(a: Recording, b: Recording) -> Recording:
+    """Rows at a's stamps while both are in view, that is, not NaN. b is carried on from before."""
+    (a_times, a_values), (b_times, b_values) = a, b
+    last = np.searchsorted(b_times, a_times, side="right") - 1
+    before = np.maximum(last - 1, 0)
+    waited, step = a_times - b_times[last], b_times[last] - b_times[before]
+    onward = np.where(step > 0, np.minimum(waited / np.maximum(step, 1e-9), 1.0), 0.0)
+    b_values = b_values[last] + onward[:, None] * np.nan_to_num(b_values[last] - b_values[before])
+    values = np.hstack([a_values, b_values])
+    both = (last >= 0) & (waited < longest_gap(0.0)) & np.isfinite(values).all(axis=1)
+    return a_times[both], values[both]
 
 
 class Pacer:

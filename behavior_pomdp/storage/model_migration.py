@@ -19,6 +19,7 @@ def from_format_1(
     new_header = {
         **header,
         "vision": {**header["vision"], "front_end": "flow", "body": {}},
+        "constants": {},
         "channels": [
             {"trust": trust, "outliers": own, "near_width": 1.0, "near_outliers": near}
             for trust, own, near in zip(header["trust"], (0.15, 0.02), (0.6, 0.08), strict=True)

@@ -68,6 +68,7 @@ def test_any_missing_or_misshapen_part_is_refused(tmp_path):
         damaged.append((header, {**arrays, name: np.concatenate([array, array])}))
     for name in ("covariances_0", "broad_covariances_1", "occupancy", "next_motion", "shares"):
         damaged.append((header, {**arrays, name: -arrays[name]}))
+    damaged.append(({**header, "constants": {"optical_flow.SIGMA_1": 1.0}}, arrays))
     for parts in damaged:
         save_archive(tmp_path / "damaged.npz", KIND, VERSION, *parts)
         with pytest.raises(InputError, match="damaged"):

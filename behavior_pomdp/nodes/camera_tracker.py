@@ -1,4 +1,4 @@
-"""The first stage as a node: pictures in, `features` out. Pictures go no further."""
+"""The first stage as a node: pictures in, `features` and `people` out. Pictures go no further."""
 
 import time
 from collections import deque
@@ -16,6 +16,7 @@ from behavior_pomdp.nodes.support.capture import Capture
 from behavior_pomdp.nodes.support.debug_view import DebugView
 from behavior_pomdp.nodes.support.host import Host, run_executable
 from behavior_pomdp.nodes.support.image_feed import ImageFeed, rate_of
+from behavior_pomdp.nodes.support.locator import Locator
 from behavior_pomdp.nodes.support.messages import image_message, seconds
 from behavior_pomdp.nodes.support.stage import FEATURES, LATCHED, StageNode
 from behavior_pomdp.pipeline import make_tracker
@@ -30,9 +31,10 @@ class CameraTracker(StageNode):
     """Follows the operator in the pictures of a topic, a camera device or a video file."""
 
     def __init__(self, host: Host) -> None:
+        self._capture: Capture | None = None
         super().__init__(FEATURES, host)
-        self._capture = Capture(self.values["source"]) if self.values["source"] else None
         self._feed: ImageFeed | None = None
+        self._locator = Locator(self)
         self._view = DebugView(self, self.values["mirrored"])
         self._diagnostics = Diagnostics(self)
         self._arrivals: deque[float] = deque(maxlen=1000)
@@ -45,6 +47,9 @@ class CameraTracker(StageNode):
             self.create_publisher(Bool, "training/mirrored", LATCHED).publish(Bool(data=True))
 
     def adopt(self, model: GestureModel) -> None:
+        # First, so that a camera that is missing is named before the networks take their time.
+        if self.values["source"] and not self._capture:
+            self._capture = Capture(self.values["source"])
         self._tracker = make_tracker(model, mirrored=self.values["mirrored"])
 
     def start(self) -> None:
@@ -61,6 +66,7 @@ class CameraTracker(StageNode):
         if self._feed:
             self._feed.poll()
         self._view.poll()
+        self._locator.poll()
         now = time.monotonic()
         while self._arrivals and self._arrivals[0] < now - _WINDOW:
             self._arrivals.popleft()
@@ -97,11 +103,16 @@ class CameraTracker(StageNode):
             return
         decode = decode_grey if self.model.vision.grey else decode_colour
         try:
-            scene = self._tracker.skip(stamp) or self._tracker.step(decode(message), stamp)
+            scene = self._tracker.skip(stamp) or self._step(decode(message), stamp)
         except InputError as error:
             self._refuse("undecodable", str(error))
         else:
+            self._locator.frame = message.header.frame_id
             self._pass_on(scene, lambda: decode_colour(message))
+
+    def _step(self, picture: Picture, stamp: float) -> Scene:
+        self._locator.note(picture)
+        return self._tracker.step(picture, stamp)
 
     def _time_of_receipt(self) -> float:
         # Simulated time is zero until there is a clock.
@@ -110,7 +121,7 @@ class CameraTracker(StageNode):
     def _on_capture(self) -> None:
         if self._capture and (newest := self._capture.take()):
             stamp, picture = newest[0] + time.time() - time.monotonic(), newest[1]
-            self._pass_on(self._tracker.step(picture, stamp), lambda: picture)
+            self._pass_on(self._step(picture, stamp), lambda: picture)
             if self._pictures.get_subscription_count():
                 self._pictures.publish(image_message(picture, stamp))
 
@@ -122,6 +133,7 @@ class CameraTracker(StageNode):
         self._stamp, self._refusal = scene.time, ""
         self._counts["pictures"] += 1
         self._arrivals.append(time.monotonic())
+        self._locator.send(scene, self.model)
         self.send(scene, self.fingerprint)
         self._view.show(colour, scene, self.model)
 

@@ -7,7 +7,7 @@
 
 /**:
   ros__parameters:
-    model: ""               # the .npz file that `teach` or `train` wrote
+    model: ""               # the .npz file that `teach` or `train` wrote, or starter
     use_sim_time: false     # take stamps and ages from /clock; time-outs never depend on it
 
 /**/camera_tracker:

@@ -3,7 +3,7 @@
 from behavior_pomdp.nodes.support.launching import describe, is_on, our_node
 
 ARGUMENTS = (
-    ("model", None, "the .npz file that `teach` or `train` wrote"),
+    ("model", None, "the .npz file that `teach` or `train` wrote, or starter"),
     ("config", "", "a file of parameters that differ from config/behavior_pomdp.yaml"),
     ("namespace", "", "the namespace of the nodes and their topics"),
     ("use_sim_time", "", "true stamps commands from /clock; empty leaves it to the config"),

@@ -1,4 +1,4 @@
-"""Drive in Gazebo: ros2 launch behavior_pomdp sim.launch.py model:=gestures.npz
+"""Drive in Gazebo: ros2 launch behavior_pomdp sim.launch.py model:=starter
 
 The figure acts on request: ros2 topic pub -1 /sim/perform std_msgs/msg/String "data: course"
 """

@@ -155,7 +155,6 @@ class Driver:
         busy = self.action or {self.errand, self._due_call} - {"", action}
         if wanted == ZERO and (busy or self.turning_back or not continued):
             self._end(now, stops.GESTURE)
-            self.errand = self._due_call = ""
         if fault or (wanted == ZERO and not is_call):
             return fault
         if wanted is None and not is_call and action not in PURSUITS:
@@ -334,8 +333,9 @@ class Driver:
         self.errand = self._due_call = ""
 
     def _end(self, now: float, reason: str) -> None:
-        """End the motion with a ramp, as nothing is wrong."""
+        """End the motion with a ramp, as nothing is wrong, and any call that zeros would fight."""
         self._motion, self.last_stop = None, reason
+        self.errand = self._due_call = ""
         self._turned_at = -math.inf
         self._zeros_until = now + self.settings.zero_time
 

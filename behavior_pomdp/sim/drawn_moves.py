@@ -2,7 +2,8 @@
 
 An arm's pose is four numbers: the directions of the upper arm and of the forearm, in degrees from
 straight down with outwards positive, then the length of each as the camera sees it, which is less
-than 1 when it points at the camera. A body's pose is (2, 4): its left arm, then its right.
+than 1 when it points at the camera, and negative once it has swung up past it without turning the
+hand over. A body's pose is (2, 4): its left arm, then its right.
 """
 
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ _WAVE: Keys = (
     (0.9, (22, 85, 0.85, 0.2)),
 )
 _BECKON: Keys = tuple(
-    (0.2 + 0.1 * k, (10, -150, 0.85, 0.9) if k % 2 else (10, -110, 0.85, 0.3)) for k in range(7)
+    (0.2 + 0.1 * k, (6, 25, 0.85, -0.8) if k % 2 else (6, 25, 0.85, -0.05)) for k in range(7)
 )
 # The starter model's other gestures, which one arm makes, with how much longer they take.
 _ONE_ARMED = {"palm": (_PALM, 1.0), "wave": (_WAVE, 1.8), "beckon": (_BECKON, 1.8)}

@@ -55,6 +55,7 @@ class DrawnPerson:
         self._paste(picture, self._head, hips + self._metres(0, -0.66))
         # The person faces us, so their left arm is on the picture's right.
         for side, (upper, fore, upper_seen, fore_seen) in zip((1, -1), arms, strict=True):
+            fore, fore_seen = fore + 180 * (fore_seen < 0), max(abs(fore_seen), 0.02)
             shoulder = hips + self._metres(side * _SHOULDER[0], _SHOULDER[1])
             elbow = shoulder + self._along(side * upper, _UPPER_ARM * upper_seen)
             wrist = elbow + self._along(side * fore, _FOREARM * fore_seen)

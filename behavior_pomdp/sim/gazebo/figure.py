@@ -101,12 +101,13 @@ class Figure:
         out = np.radians(arms[..., :2])
         # A limb looks short by the cosine of its lean to the camera. None is ever quite upright,
         # where that angle would change infinitely fast.
-        ahead = np.arccos(0.98 * np.clip(arms[..., 2:], 0, 1))
+        ahead = np.arccos(0.98 * np.clip(arms[..., 2:], -1, 1))
         columns = [offsets.real, offsets.imag, turn]
         for side, leg in enumerate((swing, -swing)):
             (arm_out, forearm_out), (arm_ahead, forearm_ahead) = out[:, side].T, ahead[:, side].T
             columns += [leg, arm_out, arm_ahead - leg, arm_ahead]
-            # A raised hand bends back, and so shows its palm.
-            wrist = forearm_ahead * np.clip(-4 * np.cos(forearm_out) * np.cos(forearm_ahead), 0, 1)
+            # A hand that has turned over bends back, and so shows its palm.
+            turned_over = np.maximum(-np.cos(forearm_out), 0)
+            wrist = forearm_ahead * np.clip(4 * turned_over * np.cos(forearm_ahead), 0, 1)
             columns += [forearm_out - arm_out, forearm_ahead, wrist]
         return np.column_stack(np.broadcast_arrays(*columns))

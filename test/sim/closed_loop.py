@@ -97,10 +97,7 @@ def test_an_endless_turn_ends_with_the_operator_in_view(room, random):
     assert 0.2 < room.robot.bearing(room.operator.place) < HALF_VIEW - 0.05
 
 
-_MISREAD = pytest.mark.xfail(strict=True, reason="starter takes this beckon for a wave")
-
-
-@pytest.mark.parametrize("where", ["ahead", pytest.param("at the edge", marks=_MISREAD)])
+@pytest.mark.parametrize("where", ["ahead", "at the edge"])
 def test_a_beckon_brings_the_robot(room, random, where):
     if where == "at the edge":
         turn_to_the_edge(room, random)

@@ -55,13 +55,16 @@ class DrawnPerson:
         self._paste(picture, self._head, hips + self._metres(0, -0.66))
         # The person faces us, so their left arm is on the picture's right.
         for side, (upper, fore, upper_seen, fore_seen) in zip((1, -1), arms, strict=True):
+            # A hand that is pushed at the camera bends back, and shows its whole palm upright.
+            pushed = fore > 150 and fore_seen < 0.5
             fore, fore_seen = fore + 180 * (fore_seen < 0), max(abs(fore_seen), 0.02)
             shoulder = hips + self._metres(side * _SHOULDER[0], _SHOULDER[1])
             elbow = shoulder + self._along(side * upper, _UPPER_ARM * upper_seen)
             wrist = elbow + self._along(side * fore, _FOREARM * fore_seen)
             self._paste(picture, self._upper_arm, shoulder, side * upper, upper_seen)
             self._paste(picture, self._forearm, elbow, side * fore, fore_seen)
-            self._paste(picture, self._hand, wrist, side * fore, (1 + fore_seen) / 2)
+            hand, hand_seen = (180.0, 1.0) if pushed else (fore, (1 + fore_seen) / 2)
+            self._paste(picture, self._hand, wrist, side * hand, hand_seen)
 
     def _metres(self, x: float, y: float) -> Floats:
         return self._scale * np.array([x, y])

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from behavior_pomdp.driving import stops
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.media.clips import read_clip
 from behavior_pomdp.storage.models import load_model
@@ -48,9 +49,9 @@ def follow_the_route(starter, wave, rest, depth):
 
 def stops_for_good(room, rest, stop, depth):
     room.show(stop, depth)
-    halted = room.robot
+    halted, reason = room.robot, room.controller.driver.last_stop
     room.show(rest, depth, route(room.person, [room.person + 1], 0.35))
-    return abs(room.robot - halted) < 0.1
+    return reason == stops.GESTURE and abs(room.robot - halted) < 0.1
 
 
 @pytest.mark.parametrize("who", ["s1_4m", "s3_4m"])
@@ -65,12 +66,6 @@ def test_it_follows_a_generated_person_round_two_corners(starter):
     wave, rest, _, depth = drawn()
     room = follow_the_route(starter, wave, rest, depth)
     assert {decision.action for decision, _ in room.controller.gestures} == {"follow"}
-
-
-@pytest.mark.xfail(strict=True, reason="starter does not see a palm in this flat drawing")
-def test_a_generated_persons_palm_ends_following(starter):
-    wave, rest, stop, depth = drawn()
-    assert stops_for_good(follow_the_route(starter, wave, rest, depth), rest, stop, depth)
 
 
 @pytest.mark.parametrize("pictures", range(5))

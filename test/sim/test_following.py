@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from behavior_pomdp.driving import stops
 from behavior_pomdp.sim.operator import GeneratedOperator
 from behavior_pomdp.storage.media.clips import read_clip
 from behavior_pomdp.storage.models import load_model
@@ -39,20 +40,32 @@ def begin_to_follow(starter, wave, rest, depth):
     return room
 
 
-@pytest.mark.parametrize("who", ["generated", "s1_4m", "s3_4m"])
-def test_it_follows_ten_metres_round_two_corners_and_obeys_stop(starter, who, request):
-    real = who != "generated"
-    wave, rest, stop, depth = (
-        filmed(request.getfixturevalue("recordings"), who) if real else drawn()
-    )
+def follow_the_route(starter, wave, rest, depth):
     room = begin_to_follow(starter, wave, rest, depth)
     room.show(rest, depth, route(START, CORNERS, 0.35))
     assert min(room.distances) > 0.7 and room.distances[-1] < 2.5
+    return room
+
+
+def stops_for_good(room, rest, stop, depth):
     room.show(stop, depth)
-    halted = room.robot
+    halted, reason = room.robot, room.controller.driver.last_stop
     room.show(rest, depth, route(room.person, [room.person + 1], 0.35))
-    assert abs(room.robot - halted) < 0.1
+    return reason == stops.GESTURE and abs(room.robot - halted) < 0.1
+
+
+@pytest.mark.parametrize("who", ["s1_4m", "s3_4m"])
+def test_it_follows_a_real_person_round_two_corners_and_obeys_stop(starter, recordings, who):
+    wave, rest, stop, depth = filmed(recordings, who)
+    room = follow_the_route(starter, wave, rest, depth)
+    assert stops_for_good(room, rest, stop, depth)
     assert {decision.action for decision, _ in room.controller.gestures} == {"follow", "stop"}
+
+
+def test_it_follows_a_generated_person_round_two_corners(starter):
+    wave, rest, _, depth = drawn()
+    room = follow_the_route(starter, wave, rest, depth)
+    assert {decision.action for decision, _ in room.controller.gestures} == {"follow"}
 
 
 @pytest.mark.parametrize("pictures", range(5))

@@ -21,6 +21,8 @@ _TICK_EVIDENCE = 1.0
 """Nats that waiting expects of one more tick."""
 _MOVE_LAPSE, _STOP_LAPSE = 0.04, 0.12
 """The share of an action's worth that a tick of waiting loses. A late stop is worth much less."""
+_MISSED_STOP = 4.0
+"""How many times more a right `stop` is worth while the robot moves. When in doubt, it stops."""
 _GOING_ON = 0.7
 """Belief from which a gesture that was obeyed is still going on."""
 _EXPLAINED = 2.0
@@ -99,9 +101,11 @@ class Policy:
     def __init__(self, behaviour: Behaviour, costs: Costs | None = None) -> None:
         self._behaviour, self._actions = behaviour, behaviour.task.actions
         costs = costs or Costs()
-        move = solve_waiting(costs.wrong_move, _TICK_EVIDENCE, _MOVE_LAPSE)
-        stop = solve_waiting(costs.wrong_stop, _TICK_EVIDENCE, _STOP_LAPSE)
-        self._waiting = [stop if name == STOP else move for name in self._actions]
+        self._move = solve_waiting(costs.wrong_move, _TICK_EVIDENCE, _MOVE_LAPSE)
+        self._stop, self._urgent_stop = (
+            solve_waiting(costs.wrong_stop / worth, _TICK_EVIDENCE, _STOP_LAPSE * worth)
+            for worth in (1.0, _MISSED_STOP)
+        )
         self._asks: dict[int, Floats] = {}
         self.reset()
 
@@ -130,7 +134,7 @@ class Policy:
         answers = [
             (decision, subject)
             for subject in belief.subjects
-            if (decision := self._answer(belief.time, subject, self._asks[belief.context]))
+            if (decision := self._answer(belief.time, subject, self._asks[belief.context], moving))
         ]
         if not answers:
             return None
@@ -141,11 +145,15 @@ class Policy:
         self.hesitation = None
         return decision
 
-    def _answer(self, time: float, subject: SubjectBelief, asks: Floats) -> Decision | None:
+    def _answer(
+        self, time: float, subject: SubjectBelief, asks: Floats, moving: bool
+    ) -> Decision | None:
         """What this subject asks for, if it may be obeyed. `asks` is (displays, actions)."""
         shown = subject.probabilities[:-1]
         chances, likenesses = shown @ asks, (shown + subject.resemblances) @ asks
-        action = int(likenesses.argmax())
+        action, stopping = int(likenesses.argmax()), self._urgent_stop if moving else self._stop
+        if STOP in self._actions and stopping.advantage(chances[self._actions.index(STOP)]) > 0:
+            action = self._actions.index(STOP)
         if likenesses[action] < _NOTABLE:
             return None
         name, chance = self._actions[action], min(float(chances[action]), 1.0)
@@ -161,7 +169,7 @@ class Policy:
             # The answer may have changed the context, and with it what this display means.
             heeded = last.action == STOP or self.operator.heeds(subject.identity)
             return Decision(time, last.action, chance, last.onset, True) if heeded else None
-        elif self._waiting[action].advantage(chance) <= 0:
+        elif (stopping if name == STOP else self._move).advantage(chance) <= 0:
             percent = math.floor(100 * chance)
             reason = f"only {percent}% sure" if chance >= _NOTABLE else "too brief, or not close"
         elif answered and same:

@@ -10,7 +10,8 @@ SYSTEM_PYTHON = """
 import runpy, sys
 from unittest.mock import MagicMock
 
-for name in "numpy scipy numba cv2 rosbags joblib tqdm matplotlib".split():
+# ROS itself brings NumPy.
+for name in "scipy numba cv2 rosbags joblib tqdm matplotlib".split():
     sys.modules[name] = None
 for name in (
     "launch launch.actions launch.event_handlers launch.launch_description "

@@ -116,3 +116,9 @@ def test_the_value_of_waiting_is_what_the_policy_earns_and_no_threshold_earns_mo
     assert all(
         earned(solved) > earned(other) - 0.004 for other in (0.6, 0.8, 0.9, 0.97, 0.99, 0.999)
     )
+
+
+def test_a_moving_robot_stops_when_in_doubt(model):
+    assert Room(model).see(1, 0.55, p1="stop") is None
+    assert Room(model).see(1, 0.55, moving=True, p1="stop") == "stop"
+    assert Room(model).see(1, 0.9, moving=True, p1="left") is None

@@ -117,11 +117,11 @@ def test_a_gesture_commands_nothing_in_a_context_where_it_was_not_taught():
     effort = Factor(("action",), np.array([0.0, -0.1, -0.1, -0.1]))
     task = replace(DRIVING, rewards=(*DRIVING.rewards, effort))
     takes = np.zeros(4, int)
-    behaviour = learned_from(task, takes, takes, [every_action("stop", "moving=no")] * 4).behaviour
+    behaviour = learned_from(task, takes, takes, [every_action("right", "moving=no")] * 4).behaviour
     moving = behaviour.context_index("moving=yes")
     assert behaviour.best_actions(moving).tolist() == [ACTIONS.index("left")]
     assert commands(behaviour, moving).tolist() == [UNDECIDED]
-    assert commands(behaviour).tolist() == [ACTIONS.index("stop")]
+    assert commands(behaviour).tolist() == [ACTIONS.index("right")]
 
 
 def test_displays_seen_in_different_contexts_do_not_agree():

@@ -151,9 +151,12 @@ class Policy:
         """What this subject asks for, if it may be obeyed. `asks` is (displays, actions)."""
         shown = subject.probabilities[:-1]
         chances, likenesses = shown @ asks, (shown + subject.resemblances) @ asks
-        action, stopping = int(likenesses.argmax()), self._urgent_stop if moving else self._stop
-        if STOP in self._actions and stopping.advantage(chances[self._actions.index(STOP)]) > 0:
-            action = self._actions.index(STOP)
+        action, urgent = int(likenesses.argmax()), False
+        if moving and STOP in self._actions:
+            # Every arm passes by `stop` on its way up, so this goes by the stroke and the hold.
+            stop = self._actions.index(STOP)
+            urgent = self._urgent_stop.advantage(float(subject.holding @ asks[:, stop])) > 0
+            action = stop if urgent else action
         if likenesses[action] < _NOTABLE:
             return None
         name, chance = self._actions[action], min(float(chances[action]), 1.0)
@@ -169,14 +172,14 @@ class Policy:
             # The answer may have changed the context, and with it what this display means.
             heeded = last.action == STOP or self.operator.heeds(subject.identity)
             return Decision(time, last.action, chance, last.onset, True) if heeded else None
-        elif (stopping if name == STOP else self._move).advantage(chance) <= 0:
+        elif not urgent and (self._stop if name == STOP else self._move).advantage(chance) <= 0:
             percent = math.floor(100 * chance)
             reason = f"only {percent}% sure" if chance >= _NOTABLE else "too brief, or not close"
         elif answered and same:
             return None
         elif name != STOP and not self.operator.heeds(subject.identity, onset):
             reason = "not the operator"
-        elif name != STOP and answered:
+        elif name != STOP and last and answered and self._stop.advantage(last.probability) > 0:
             reason = "this movement has been answered"
         else:
             self._last[subject.identity] = Decision(time, name, chance, onset, False), display

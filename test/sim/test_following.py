@@ -63,9 +63,10 @@ def test_it_follows_a_real_person_round_two_corners_and_obeys_stop(starter, reco
 
 
 def test_it_follows_a_generated_person_round_two_corners(starter):
-    wave, rest, _, depth = drawn()
+    wave, rest, stop, depth = drawn()
     room = follow_the_route(starter, wave, rest, depth)
-    assert {decision.action for decision, _ in room.controller.gestures} == {"follow"}
+    assert stops_for_good(room, rest, stop, depth)
+    assert {decision.action for decision, _ in room.controller.gestures} == {"follow", "stop"}
 
 
 @pytest.mark.parametrize("pictures", range(5))

@@ -122,3 +122,10 @@ def test_a_moving_robot_stops_when_in_doubt(model):
     assert Room(model).see(1, 0.55, p1="stop") is None
     assert Room(model).see(1, 0.55, moving=True, p1="stop") == "stop"
     assert Room(model).see(1, 0.9, moving=True, p1="left") is None
+
+
+def test_a_stop_given_in_doubt_gives_way_to_a_sure_move(model):
+    for chance, after in ((0.55, "left"), (0.95, None)):
+        room = Room(model)
+        assert room.see(1, chance, onset=0, moving=True, p1="stop") == "stop"
+        assert room.see(1.3, onset=0, p1="left") == after

@@ -12,6 +12,17 @@ from behavior_pomdp.sim.training_bag import write_training_bag
 from behavior_pomdp.storage.media.video_writer import writing_video
 from support.recordings import RECORDINGS
 
+QUICK = {"decision", "displays", "driving", "vision"}
+"""The folders of test/unit that hold the maths."""
+
+
+def pytest_collection_modifyitems(items):
+    """Mark the tests of the maths that need no trained model and no bag."""
+    for item in items:
+        slow = {"generated_bag", "bag", "recordings"} & set(item.fixturenames)
+        if item.path.parent.name in QUICK and not slow:
+            item.add_marker(pytest.mark.quick)
+
 
 @pytest.fixture
 def rig():

@@ -113,7 +113,7 @@ class Policy:
         """Forget the operator and the last gestures."""
         self.operator = Operator()
         self.hesitation: Hesitation | None = None
-        """The best candidate of the last few seconds, unless a gesture has been obeyed since."""
+        """The best candidate of the last few seconds, unless that subject has been obeyed since."""
         self._last: dict[int, tuple[Decision, int]] = {}
         """Each subject's last gesture, with its display."""
         self._time = -math.inf
@@ -142,7 +142,8 @@ class Policy:
         decision, subject = max(answers, key=lambda a: (a[0].action == STOP, a[0].probability))
         if decision.action != STOP or self.operator.heeds(subject.identity):
             self.operator.obeyed(belief.time, subject.identity)
-        self.hesitation = None
+        if self.hesitation and self.hesitation.identity == subject.identity:
+            self.hesitation = None
         return decision
 
     def _answer(

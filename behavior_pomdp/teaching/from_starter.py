@@ -6,7 +6,7 @@ from behavior_pomdp.model import GestureModel
 from behavior_pomdp.storage.bags.takes import Trial, right_trial
 from behavior_pomdp.training import Options, fit
 from behavior_pomdp.training.extraction import Footage, Recording
-from behavior_pomdp.training.starter import ACTIONS, starter_footage
+from behavior_pomdp.training.starter import ACTIONS, starter_footage, with_still_palm
 
 _TAKES = 16
 """Generated takes of each gesture. More would drown the few that a person records."""
@@ -29,4 +29,5 @@ def learn_beside_starter(own: Footage) -> GestureModel:
         tried_with_all(each, own.mirrored) for each in starter_footage(_TAKES).recordings
     ]
     # Generated movement has no pictures, and so no flow.
-    return fit(replace(own, recordings=tuple(recordings)), Options(flow_trust=0.0), examples=False)
+    footage = replace(own, recordings=tuple(recordings))
+    return with_still_palm(fit(footage, Options(flow_trust=0.0), examples=False), footage)

@@ -9,20 +9,21 @@ from pathlib import Path
 
 import numpy as np
 
-from behavior_pomdp.decision.policy import NO_COMMAND
+from behavior_pomdp.decision.policy import NO_COMMAND, STOP
 from behavior_pomdp.displays.repertoire import Calibration
 from behavior_pomdp.model import GestureModel
 from behavior_pomdp.storage.bags.takes import Trial
 from behavior_pomdp.storage.models import save_model
 from behavior_pomdp.training.extraction import Footage, Recording
 from behavior_pomdp.training.generated.performance import perform
-from behavior_pomdp.training.generated.poses import GESTURES, ORDINARY
-from behavior_pomdp.training.learning import Options, fit
+from behavior_pomdp.training.generated.poses import GESTURES, ORDINARY, palm_beside
+from behavior_pomdp.training.learning import Options, fit, prepare
 from behavior_pomdp.vision.settings import BODY, VisionSettings
 
 ACTIONS = ("left", "right", "stop", "follow", "come")
 _TAKES, _ORDINARY_TAKES = 40, 8
 """Of each gesture, and of each kind of ordinary movement."""
+_RARE = 0.03
 
 
 def starter_footage(takes: int = _TAKES, seed: int = 0) -> Footage:
@@ -38,12 +39,30 @@ def starter_footage(takes: int = _TAKES, seed: int = 0) -> Footage:
 
 def build_starter() -> GestureModel:
     """The same every time."""
-    model = fit(starter_footage(), Options(), examples=False)
+    footage = starter_footage()
+    model = with_still_palm(fit(footage, Options(), examples=False), footage)
     # Generated movement has no pictures, and so says nothing about flow.
     flow, *others = model.repertoire.channels
     channels = replace(flow, trust=0.0), *others
     # Nor do generated takes left out say how sure the model may be of real people.
     repertoire = replace(model.repertoire, channels=channels, calibration=Calibration())
+    return replace(model, repertoire=repertoire)
+
+
+def with_still_palm(model: GestureModel, footage: Footage) -> GestureModel:
+    """Let a still palm beside the shoulder mean `stop`, or the nearest gesture would be the wave.
+
+    It is a rare variant of its own, as a common one would hold every small wave back.
+    """
+    rng, old, stop = np.random.default_rng(1), model.repertoire, model.display_actions.index(STOP)
+    stills = [perform(palm_beside, 0, model.vision, rng) for _ in range(_TAKES)]
+    trials = (Trial(STOP, True),)
+    takes = (*footage.recordings, *(Recording(features, trials) for features in stills))
+    examples = prepare(replace(footage, recordings=takes), Options()).examples
+    new = examples.repertoire([0], [np.arange(len(footage.recordings), len(takes))])
+    kept = (replace(v, share=v.share * (1 - _RARE * (v.display == stop))) for v in old.variants)
+    added = (replace(v, display=stop, share=v.share * _RARE) for v in new.variants)
+    repertoire = replace(old, variants=(*kept, *added), phases=old.phases + new.phases)
     return replace(model, repertoire=repertoire)
 
 

@@ -67,11 +67,16 @@ def _raise_palm(rng: _Random) -> tuple[Arm, None]:
     return replace(_between(pushed, raised, rng.random() ** 2), looseness=0.17), None
 
 
-def _wave(rng: _Random) -> tuple[Arm, None]:
+def palm_beside(rng: _Random) -> tuple[Arm, None]:
+    """A palm that is held still where others wave."""
     low = Arm((0.35, 0.9, -0.35), (0.1, -0.8, -0.6), _UP, _TOWARDS, _OPEN)
     high = Arm((0.7, -0.6, -0.3), (0.1, -0.9, -0.4), _UP, _TOWARDS, _OPEN)
+    return _between(low, high, rng.random()), None
+
+
+def _wave(rng: _Random) -> tuple[Arm, None]:
     swing, flap = (rng.uniform(0.08, 0.5), 0.0, 0.0), (rng.uniform(0.3, 0.7), 0.0, 0.0)
-    arm = _between(low, high, rng.random())
+    arm, _ = palm_beside(rng)
     return replace(arm, swing=swing, flap=flap, hertz=rng.uniform(1.2, 2.5)), None
 
 

@@ -8,8 +8,9 @@ from behavior_pomdp.training import Options, fit
 from behavior_pomdp.training.extraction import Footage, Recording
 from behavior_pomdp.training.starter import ACTIONS, starter_footage, with_still_palm
 
-_TAKES = 16
-"""Generated takes of each gesture. More would drown the few that a person records."""
+_TAKES = 24
+"""Generated takes of each gesture. Fewer cover too few ways to wave, and more would drown the few
+that a person records."""
 _MIRRORED = {"left": "right", "right": "left"}
 
 
@@ -30,4 +31,4 @@ def learn_beside_starter(own: Footage) -> GestureModel:
     ]
     # Generated movement has no pictures, and so no flow.
     footage = replace(own, recordings=tuple(recordings))
-    return with_still_palm(fit(footage, Options(flow_trust=0.0), examples=False), footage)
+    return with_still_palm(fit(footage, Options(flow_trust=0.0), examples=False), footage, _TAKES)

@@ -49,13 +49,14 @@ def build_starter() -> GestureModel:
     return replace(model, repertoire=repertoire)
 
 
-def with_still_palm(model: GestureModel, footage: Footage) -> GestureModel:
+def with_still_palm(model: GestureModel, footage: Footage, count: int = _TAKES) -> GestureModel:
     """Let a still palm beside the shoulder mean `stop`, or the nearest gesture would be the wave.
 
-    It is a rare variant of its own, as a common one would hold every small wave back.
+    It is a rare variant of its own, as a common one would hold every small wave back. It has
+    `count` takes, which should be as many as the wave has, or it would be the sharper model.
     """
     rng, old, stop = np.random.default_rng(1), model.repertoire, model.display_actions.index(STOP)
-    stills = [perform(palm_beside, 0, model.vision, rng) for _ in range(_TAKES)]
+    stills = [perform(palm_beside, 0, model.vision, rng) for _ in range(count)]
     trials = (Trial(STOP, True),)
     takes = (*footage.recordings, *(Recording(features, trials) for features in stills))
     examples = prepare(replace(footage, recordings=takes), Options()).examples

@@ -85,6 +85,9 @@ def test_replay_and_the_nodes_decide_alike(rig, generated_model, patient, video,
     rig.wait(lambda: len(new(gestures)) >= len(replayed), "every gesture")
     for live, offline in zip(new(gestures), replayed, strict=True):
         assert live.action == offline["action"]
+        if live.action == "stop":  # A moving robot stops on less belief, and replay's stands.
+            assert offline["time"] - 1 < live.time - camera.offset < offline["time"] + 1e-3
+            continue
         assert live.time - camera.offset == pytest.approx(offline["time"], abs=1e-3)
         assert live.probability == pytest.approx(offline["probability"], abs=1e-3)
 
